@@ -1,0 +1,20 @@
+// Package limits holds the bounds that keep a run on a stranger's repository
+// short and small. Each is far above real use; docs/limits.md lists them.
+package limits
+
+import "time"
+
+const (
+	// FileBytes bounds one file read from the repository or the cache.
+	FileBytes = 32 << 20
+	// Nesting bounds the depth of maps and lists in one document.
+	Nesting = 200
+	// ExpandedBytes bounds one document once its aliases are expanded.
+	ExpandedBytes = 64 << 20
+	// ArchiveBytes bounds one unpacked chart archive or download.
+	ArchiveBytes = 100 << 20
+	// RenderedBytes bounds what one build or render produces.
+	RenderedBytes = 64 << 20
+	// BuildTime is the default time allowed for one build or render.
+	BuildTime = 20 * time.Second
+)

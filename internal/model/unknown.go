@@ -1,0 +1,27 @@
+package model
+
+import (
+	"regexp"
+	"strings"
+)
+
+// placeholder matches text that another tool replaces before the object is
+// applied: ${X}, $(X), $X, {{x}}, <name>, __X__, %X%, @X@ and SOPS ciphertext.
+var placeholder = regexp.MustCompile(`\$\{[^}]+\}|\$\([\w.-]+\)|\$[A-Z_][A-Z0-9_]+|^\$\w+$|\{\{.*\}\}|\{%.*%\}|<%.*%>|#\{[^}]+\}|` +
+	`<[A-Za-z][\w .:/-]*>|__[A-Z][A-Z0-9_]*__|%[A-Z][A-Z0-9_]+%|@[A-Z][A-Z0-9_]+@|^ENC\[.*\]$`)
+
+// Placeholder returns the first part of text that stands for a value which is
+// filled in later, or "". Builders pass on what they cannot know as ${name}.
+func Placeholder(text string) string {
+	if !strings.ContainsAny(text, "${<_%@[") {
+		return ""
+	}
+	return placeholder.FindString(text)
+}
+
+// IsEncrypted reports whether a document is SOPS ciphertext.
+func IsEncrypted(data map[string]any) bool {
+	metadata, _ := data["sops"].(map[string]any)
+	mac, _ := metadata["mac"].(string)
+	return mac != ""
+}

@@ -1,0 +1,95 @@
+package repo
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+)
+
+// skippedDirs are left out unless they are named: testdata as the go command
+// does, the others because tools fill them with copies of other projects.
+var skippedDirs = []string{".git", "testdata", "node_modules", ".terraform"}
+
+// Discover lists the repository's files in r.Files. It honours .gitignore and
+// leaves out skippedDirs, except on the way to a named path. Links to folders
+// are not followed, so each real file is listed once.
+func (r *Repo) Discover(named []string) {
+	w := &walker{repo: r, wanted: map[string]bool{}}
+	for _, name := range named {
+		for ; name != "."; name = path.Dir(name) {
+			w.wanted[name] = true
+		}
+	}
+	r.Unreadable = map[string]error{}
+	w.walk(".", nil)
+	slices.Sort(w.files)
+	r.Files = slices.Compact(w.files)
+}
+
+type walker struct {
+	repo   *Repo
+	wanted map[string]bool // the named paths and their parents
+	files  []string
+}
+
+func (w *walker) walk(dir string, patterns []gitignore.Pattern) {
+	entries, err := fs.ReadDir(w.repo.FS, dir)
+	if err != nil {
+		w.repo.Unreadable[dir] = err
+	}
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
+		patterns = append(slices.Clip(patterns), w.readPatterns(dir)...)
+	}
+	ignored := gitignore.NewMatcher(patterns)
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		isIgnored := len(patterns) > 0 && ignored.Match(strings.Split(name, "/"), entry.IsDir())
+		if (isIgnored || entry.IsDir() && slices.Contains(skippedDirs, entry.Name())) && !w.wanted[name] {
+			continue
+		}
+		switch {
+		case entry.IsDir() && isIgnored:
+			// The patterns that hide a named folder would hide all that is in it.
+			w.walk(name, nil)
+		case entry.IsDir():
+			w.walk(name, patterns)
+		case entry.Type().IsRegular():
+			w.files = append(w.files, name)
+		case entry.Type()&fs.ModeSymlink != 0 && IsData(name):
+			w.followLink(name)
+		}
+	}
+}
+
+func (w *walker) followLink(name string) {
+	real, err := w.repo.Resolve(name)
+	if errors.Is(err, ErrOutside) {
+		w.repo.Unreadable[name] = err
+	}
+	if info, statErr := fs.Stat(w.repo.FS, real); err == nil && statErr == nil && info.Mode().IsRegular() {
+		w.files = append(w.files, real)
+	}
+}
+
+func (w *walker) readPatterns(dir string) []gitignore.Pattern {
+	file, err := w.repo.File(path.Join(dir, ".gitignore"))
+	if err != nil {
+		w.repo.Unreadable[path.Join(dir, ".gitignore")] = err
+		return nil
+	}
+	var domain []string
+	if dir != "." {
+		domain = strings.Split(dir, "/")
+	}
+	var patterns []gitignore.Pattern
+	for line := range strings.SplitSeq(file.Text, "\n") {
+		if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
+			patterns = append(patterns, gitignore.ParsePattern(line, domain))
+		}
+	}
+	return patterns
+}

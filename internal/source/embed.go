@@ -1,0 +1,64 @@
+package source
+
+import "strings"
+
+// An embedding maps the lines of a string to the file that holds it.
+type embedding struct {
+	at Span
+	// starts holds the host's offset for each line. It is nil when the string
+	// is not written out line for line, as with folding or escapes.
+	starts []int
+}
+
+// Embed returns a string's text as a File whose spans lie in the file that
+// holds the string: an inline patch, a values string, a heredoc. at is where
+// the string starts. Where its lines cannot be matched, every span is at.
+func Embed(text string, at Span) *File {
+	file := NewFile(at.File.Path, []byte(text))
+	file.External = at.File.External
+	file.host = &embedding{at: at}
+	// Block scalars and heredocs start on the next line; one-line strings and
+	// whole files start on this one.
+	first := at.File.LineAt(at.Start)
+	for _, line := range []int{first + 1, first} {
+		if file.host.starts = matchLines(file, at.File, line); file.host.starts != nil {
+			break
+		}
+	}
+	return file
+}
+
+func matchLines(inner, host *File, first int) []int {
+	lines := strings.Split(strings.TrimRight(inner.Text, "\n"), "\n")
+	if first+len(lines)-1 > host.LineCount() {
+		return nil
+	}
+	starts := make([]int, len(lines))
+	for i, line := range lines {
+		column := strings.LastIndex(host.Line(first+i), line)
+		if column < 0 && strings.TrimSpace(line) != "" {
+			return nil
+		}
+		starts[i] = host.LineStart(first+i) + max(column, 0)
+	}
+	return starts
+}
+
+func (e *embedding) translate(inner *File, start, end int) Span {
+	if e.starts == nil {
+		return e.at
+	}
+	toHost := func(offset int) int {
+		line := min(inner.LineAt(offset), len(e.starts))
+		return e.starts[line-1] + min(offset-inner.LineStart(line), len(inner.Line(line)))
+	}
+	return e.at.File.Span(toHost(start), toHost(end))
+}
+
+// trust is the best that a location in this file can be trusted.
+func (f *File) trust() Trust {
+	if f.host != nil && f.host.starts == nil {
+		return Enclosing
+	}
+	return Exact
+}

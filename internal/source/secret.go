@@ -1,0 +1,67 @@
+package source
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// secretMarker finds the documents whose text may hold a Secret's values. It
+// works on text so that it also covers documents that do not parse.
+var secretMarker = regexp.MustCompile(`(?i)\bkind\\?["']?\s*:\s*\\?["']?Secret(List)?\b|\bsecretGenerator\b|\bstringData\b`)
+
+// secretRanges records the lines of a file that no output may show.
+type secretRanges struct {
+	mu      sync.Mutex
+	scanned bool
+	whole   bool
+	lines   map[int]bool
+}
+
+// Conceal keeps the span's lines out of every excerpt. Call it for text that
+// becomes a secret elsewhere; documents that are Secrets are found unaided.
+func (s Span) Conceal() {
+	if s.IsZero() {
+		return
+	}
+	s.File.secrets.mu.Lock()
+	defer s.File.secrets.mu.Unlock()
+	s.File.conceal(s.Start, s.End)
+}
+
+// Conceal keeps the whole file out of every excerpt.
+func (f *File) Conceal() {
+	if f.host != nil {
+		f.Span(0, len(f.Text)).Conceal()
+		return
+	}
+	f.secrets.mu.Lock()
+	defer f.secrets.mu.Unlock()
+	f.secrets.whole = true
+}
+
+// Concealed reports whether a 1-based line may hold a secret value.
+func (f *File) Concealed(line int) bool {
+	f.secrets.mu.Lock()
+	defer f.secrets.mu.Unlock()
+	if !f.secrets.scanned {
+		f.secrets.scanned = true
+		for _, part := range splitYAML(f.Text, 0) {
+			text := strings.TrimSuffix(f.Text[part.start:part.end], "\n")
+			if secretMarker.MatchString(text) {
+				f.conceal(part.start, part.start+len(text))
+			}
+		}
+	}
+	// Text after a separator belongs to no document, so nothing vouches for it.
+	return f.secrets.whole || f.secrets.lines[line] || isBadSeparator(f.Line(line)) && secretMarker.MatchString(f.Line(line))
+}
+
+func (f *File) conceal(start, end int) {
+	if f.secrets.lines == nil {
+		f.secrets.lines = map[int]bool{}
+	}
+	for line, last := f.LineAt(start), f.LineAt(end); line <= last; line++ {
+		f.secrets.lines[line] = true
+	}
+}

@@ -1,0 +1,72 @@
+// Package suggest finds what a misspelt name was meant to be.
+package suggest
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Match is the candidate nearest to a misspelt name.
+type Match struct {
+	Name string
+	// OnlyCase is set when the two differ in letter case alone.
+	OnlyCase bool
+	// Clear is set when the match is close and no other is as close, so that it
+	// is safe to apply without asking.
+	Clear bool
+}
+
+var wordBreaks = strings.NewReplacer("_", "", "-", "")
+
+// Nearest returns the candidate that name most likely misspells.
+func Nearest(name string, candidates []string) (Match, bool) {
+	fold := func(s string) []rune { return []rune(wordBreaks.Replace(strings.ToLower(s))) }
+	written := fold(name)
+	// One slip in a short name, two in a longer one, three in a long one.
+	allowed := min(1+len(written)/6, 3)
+	if len(written) < 3 {
+		allowed = 0
+	}
+	best, bestDistance, ties := "", allowed+1, 0
+	for _, candidate := range slices.Sorted(slices.Values(candidates)) {
+		other := fold(candidate)
+		if candidate == name || candidate == best || max(len(other)-len(written), len(written)-len(other)) > allowed {
+			continue
+		}
+		switch d := distance(written, other); {
+		case d < bestDistance:
+			best, bestDistance, ties = candidate, d, 0
+		case d == bestDistance:
+			ties++
+		}
+	}
+	if bestDistance > allowed {
+		return Match{}, false
+	}
+	near := bestDistance == 0 || bestDistance <= 2 && bestDistance*4 <= len(written)
+	return Match{Name: best, OnlyCase: strings.EqualFold(best, name), Clear: near && ties == 0}, true
+}
+
+// distance counts insertions, deletions, substitutions and swaps of neighbours.
+// Swaps are the commonest slip, and plain Levenshtein counts them twice.
+func distance(a, b []rune) int {
+	twoBack, previous, current := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	for j := range previous {
+		previous[j] = j
+	}
+	for i := 1; i <= len(a); i++ {
+		current[0] = i
+		for j := 1; j <= len(b); j++ {
+			substitution := previous[j-1]
+			if a[i-1] != b[j-1] {
+				substitution++
+			}
+			current[j] = min(previous[j]+1, current[j-1]+1, substitution)
+			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+				current[j] = min(current[j], twoBack[j-2]+1)
+			}
+		}
+		twoBack, previous, current = previous, current, twoBack
+	}
+	return previous[len(b)]
+}
