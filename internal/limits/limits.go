@@ -17,4 +17,12 @@ const (
 	RenderedBytes = 64 << 20
 	// BuildTime is the default time allowed for one build or render.
 	BuildTime = 20 * time.Second
+	// TreeBytes bounds one fetched git revision once it is unpacked.
+	TreeBytes = 1 << 30
+	// StallTime is how long a server may send nothing.
+	StallTime = 30 * time.Second
+	// DownloadTime bounds one download from start to end.
+	DownloadTime = 5 * time.Minute
+	// FetchDepth bounds a chain of downloads that each refer to the next.
+	FetchDepth = 20
 )

@@ -1,0 +1,113 @@
+package remote
+
+import (
+	"cmp"
+	"io/fs"
+	"maps"
+	"slices"
+	"sync"
+)
+
+// A Cache is the Store on disk. It touches its folder only when asked for
+// something, and creates it only when something is put there.
+type Cache struct {
+	disk disk
+
+	mu    sync.Mutex
+	asked map[Ref]*lookup
+}
+
+// A lookup reads one reference from the disk, at most once.
+type lookup struct {
+	download func() (Download, bool)
+	tree     func() (fs.FS, bool)
+}
+
+// A Download is what a reference stood for when it was fetched.
+type Download struct {
+	// Content is a chart's archive, a file, or a git tree as a zip archive.
+	Content []byte `json:"-"`
+	// Resolved is the version or commit that the reference led to.
+	Resolved string `json:"resolved,omitempty"`
+	// Pinned is set if the reference can never lead to anything else.
+	Pinned bool `json:"pinned,omitempty"`
+	// Absent is set if the server has no such file.
+	Absent bool `json:"absent,omitempty"`
+}
+
+// NewCache returns the cache that is kept in a folder.
+func NewCache(dir string) *Cache {
+	return &Cache{disk: disk(dir), asked: map[Ref]*lookup{}}
+}
+
+// Chart implements Store.
+func (c *Cache) Chart(ref Chart) ([]byte, bool) {
+	download, cached := c.Get(ref)
+	return download.Content, cached
+}
+
+// Git implements Store.
+func (c *Cache) Git(ref Git) (fs.FS, bool) { return c.lookup(ref).tree() }
+
+// File implements Store.
+func (c *Cache) File(url string) ([]byte, bool) {
+	download, cached := c.Get(File{URL: url})
+	return download.Content, cached && !download.Absent
+}
+
+// Optional returns the cache as a schema catalog sees it: a file that the
+// server does not have counts as cached, and has no content.
+func (c *Cache) Optional() Store { return optionalFiles{c} }
+
+type optionalFiles struct{ *Cache }
+
+func (o optionalFiles) File(url string) ([]byte, bool) {
+	download, cached := o.Get(File{URL: url, Optional: true})
+	return download.Content, cached
+}
+
+// Get returns what is cached for a reference. A damaged entry is a miss, so
+// that the next fetch repairs it.
+func (c *Cache) Get(ref Ref) (Download, bool) { return c.lookup(ref).download() }
+
+// Put stores a download, in place of any earlier one for the reference.
+func (c *Cache) Put(ref Ref, download Download) error {
+	if err := c.disk.write(ref, download); err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for asked := range c.asked {
+		if asked.key() == ref.key() {
+			c.asked[asked] = c.newLookup(asked)
+		}
+	}
+	return nil
+}
+
+// Asked lists, sorted, every reference that was looked up, cached or not.
+func (c *Cache) Asked() []Ref {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.SortedFunc(maps.Keys(c.asked), func(a, b Ref) int {
+		return cmp.Or(cmp.Compare(a.String(), b.String()), cmp.Compare(a.key(), b.key()))
+	})
+}
+
+func (c *Cache) lookup(ref Ref) *lookup {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.asked[ref] == nil {
+		c.asked[ref] = c.newLookup(ref)
+	}
+	return c.asked[ref]
+}
+
+func (c *Cache) newLookup(ref Ref) *lookup {
+	download := sync.OnceValues(func() (Download, bool) { return c.disk.read(ref) })
+	return &lookup{download, sync.OnceValues(func() (fs.FS, bool) {
+		archive, _ := download()
+		tree, err := openTree(archive.Content)
+		return tree, err == nil
+	})}
+}
