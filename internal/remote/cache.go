@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"bytes"
 	"cmp"
 	"io/fs"
 	"maps"
@@ -33,6 +34,11 @@ type Download struct {
 	Pinned bool `json:"pinned,omitempty"`
 	// Absent is set if the server has no such file.
 	Absent bool `json:"absent,omitempty"`
+}
+
+// Equal reports whether two downloads gave the same answer.
+func (d Download) Equal(other Download) bool {
+	return d.Resolved == other.Resolved && d.Absent == other.Absent && bytes.Equal(d.Content, other.Content)
 }
 
 // NewCache returns the cache that is kept in a folder.
