@@ -1,6 +1,10 @@
 package model
 
-import "github.com/kval-lint/kval-lint/internal/kube/api"
+import (
+	"sync"
+
+	"github.com/kval-lint/kval-lint/internal/kube/api"
+)
 
 // A Cluster is what a run knows of the cluster that units are meant for.
 type Cluster struct {
@@ -13,6 +17,27 @@ type Cluster struct {
 	CRDs func(group, kind string) []*Object
 	// Catalog returns the JSON Schema that --schema-location has for a kind.
 	Catalog func(apiVersion, kind string) (Schema, bool)
+
+	memo sync.Map
+}
+
+// CatalogSchema returns the catalog's schema for an object, or nil.
+func (c *Cluster) CatalogSchema(object *Object) Schema {
+	if c.Catalog != nil {
+		if schema, found := c.Catalog(object.APIVersion(), object.Kind()); found {
+			return schema
+		}
+	}
+	return nil
+}
+
+// Memo computes a value once in a run. Give the key a type of its own.
+func Memo[T any](cluster *Cluster, key any, compute func() T) T {
+	once, known := cluster.memo.Load(key)
+	if !known {
+		once, _ = cluster.memo.LoadOrStore(key, sync.OnceValue(compute))
+	}
+	return once.(func() T)()
 }
 
 // A Schema is a compiled JSON Schema from a catalog.

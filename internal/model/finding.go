@@ -40,6 +40,8 @@ const (
 	RuleCrash = "internal-error"
 	// RuleUnknownValue is for a fault that hangs on a value not known offline.
 	RuleUnknownValue = "unknown-value"
+	// RuleMissingSchema is for a kind that nothing at hand defines.
+	RuleMissingSchema = "missing-schema"
 	// RuleMissingInput is for a remote chart, base or file that is not cached.
 	RuleMissingInput = "missing-input"
 	// RuleNotChecked is for what is never run or read: plugins, links that leave

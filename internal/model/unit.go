@@ -93,6 +93,19 @@ func (o *Object) String() string {
 	return fmt.Sprintf("%s %q", kind, o.Name())
 }
 
+// CRDKind is the kind of the objects that define other kinds.
+const CRDKind = "CustomResourceDefinition"
+
+// Defines returns the group and kind that the object defines, if it is a
+// CustomResourceDefinition that names them.
+func (o *Object) Defines() (group, kind string, isCRD bool) {
+	if o.Kind() != CRDKind || o.Group() != "apiextensions.k8s.io" {
+		return "", "", false
+	}
+	group, kind = source.Get[string](o.Data, "spec", "group"), source.Get[string](o.Data, "spec", "names", "kind")
+	return group, kind, group != "" && kind != ""
+}
+
 // IsSecret reports whether a field may hold a Secret's values. Annotations
 // count because kubectl copies the whole Secret into one.
 func (o *Object) IsSecret(path source.Path) bool {

@@ -7,7 +7,7 @@ import (
 
 // placeholder matches text that another tool replaces before the object is
 // applied: ${X}, $(X), $X, {{x}}, <name>, __X__, %X%, @X@ and SOPS ciphertext.
-var placeholder = regexp.MustCompile(`\$\{[^}]+\}|\$\([\w.-]+\)|\$[A-Z_][A-Z0-9_]+|^\$\w+$|\{\{.*\}\}|\{%.*%\}|<%.*%>|#\{[^}]+\}|` +
+var placeholder = regexp.MustCompile(`\$\{[^}]+\}|\$\([\w.-]+\)|\$[A-Z_][A-Z0-9_]+|^\$\w+$|\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|#\{[^}]+\}|` +
 	`<[A-Za-z][\w .:/-]*>|__[A-Z][A-Z0-9_]*__|%[A-Z][A-Z0-9_]+%|@[A-Z][A-Z0-9_]+@|^ENC\[.*\]$`)
 
 // Placeholder returns the first part of text that stands for a value which is
@@ -17,6 +17,17 @@ func Placeholder(text string) string {
 		return ""
 	}
 	return placeholder.FindString(text)
+}
+
+// MaskPlaceholders replaces each placeholder with one of the same length that
+// is a plain YAML string, so that a document such as "name: {{ x }}" parses.
+func MaskPlaceholders(text string) string {
+	return placeholder.ReplaceAllStringFunc(text, func(found string) string {
+		if strings.Contains(found, "\n") {
+			return found
+		}
+		return "$" + strings.Repeat("X", len(found)-1)
+	})
 }
 
 // IsEncrypted reports whether a document is SOPS ciphertext.

@@ -28,6 +28,12 @@ func Embed(text string, at Span) *File {
 	return file
 }
 
+// Masked returns a stand-in for a file, with other text of the same layout.
+// Its spans lie in the original.
+func (f *File) Masked(text string) *File {
+	return &File{Path: f.Path, Text: text, External: f.External, host: &embedding{at: f.Span(0, 0), starts: f.lines()}}
+}
+
 func matchLines(inner, host *File, first int) []int {
 	lines := strings.Split(strings.TrimRight(inner.Text, "\n"), "\n")
 	if first+len(lines)-1 > host.LineCount() {

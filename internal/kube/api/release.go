@@ -51,7 +51,7 @@ type Kind struct {
 	// Resource is the plural name in URLs.
 	Resource   string
 	Namespaced bool
-	// Type is nil for kinds that were removed before the oldest release.
+	// Type is nil for a few alpha kinds that are long gone.
 	Type *Type
 	// Served holds the supported releases that have it.
 	Served Minors
@@ -69,6 +69,9 @@ func (m Minors) Has(minor int) bool { return m.First <= minor && minor <= m.Last
 
 // Group returns the API group, which is "" for the core group.
 func (k *Kind) Group() string { return k.APIVersion[:max(strings.Index(k.APIVersion, "/"), 0)] }
+
+// Version returns the apiVersion without its group.
+func (k *Kind) Version() string { return k.APIVersion[strings.Index(k.APIVersion, "/")+1:] }
 
 // OnByDefault reports whether a server serves the kind without being asked to.
 // Prerelease APIs are opt-in, but for one that is older than that policy.
@@ -92,6 +95,9 @@ func (r *Release) Kinds() []*Kind {
 
 // AnyKind returns a kind that some release has or had, or nil.
 func AnyKind(apiVersion, name string) *Kind { return load().byName[kindName{apiVersion, name}] }
+
+// KindsNamed lists every version of a kind that some release has or had.
+func KindsNamed(name string) []*Kind { return load().versions[name] }
 
 // IsBuiltInGroup reports whether Kubernetes itself serves or served a group.
 func IsBuiltInGroup(group string) bool { return load().groups[group] }

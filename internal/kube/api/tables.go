@@ -17,10 +17,11 @@ var (
 type kindName struct{ apiVersion, name string }
 
 type tables struct {
-	kinds  []*Kind
-	byName map[kindName]*Kind
-	groups map[string]bool
-	types  map[string]*Type
+	kinds    []*Kind
+	byName   map[kindName]*Kind
+	versions map[string][]*Kind
+	groups   map[string]bool
+	types    map[string]*Type
 }
 
 var scalarShapes = map[string]Shape{
@@ -30,7 +31,7 @@ var scalarShapes = map[string]Shape{
 }
 
 var load = sync.OnceValue(func() *tables {
-	t := &tables{byName: map[kindName]*Kind{}, groups: map[string]bool{}, types: map[string]*Type{}}
+	t := &tables{byName: map[kindName]*Kind{}, versions: map[string][]*Kind{}, groups: map[string]bool{}, types: map[string]*Type{}}
 	eachRow(fieldRows, func(row []string) {
 		parent := t.typeNamed(row[0])
 		if parent.fields == nil {
@@ -46,6 +47,7 @@ var load = sync.OnceValue(func() *tables {
 		}
 		t.kinds = append(t.kinds, kind)
 		t.byName[kindName{kind.APIVersion, kind.Name}] = kind
+		t.versions[kind.Name] = append(t.versions[kind.Name], kind)
 		t.groups[kind.Group()] = true
 	})
 	return t

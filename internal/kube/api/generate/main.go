@@ -17,6 +17,10 @@ import (
 // releases holds one patch of each supported minor. Patches add no fields.
 var releases = []string{"29.0", "30.0", "31.0", "32.0", "33.0", "34.3", "35.4", "36.3", "37.2"}
 
+// retiredReleases hold the fields of the APIs that were removed before the
+// oldest supported release, newest first.
+var retiredReleases = []string{"28.0", "24.0", "21.0", "15.12"}
+
 // lifecycleModules are read in order, so a later schedule replaces an earlier
 // one. The old versions still hold types that have since been deleted.
 var lifecycleModules = []string{
@@ -50,13 +54,11 @@ func main() {
 func generate() error {
 	t := &tables{kinds: map[[2]string]*kindRow{}, latest: map[[2]string]*fieldRow{}}
 	for _, release := range releases {
-		dir, err := download("k8s.io/kubernetes@v1." + release)
-		if err == nil {
-			err = t.readOpenAPI(dir+"/api/openapi-spec/swagger.json", atoi(release[:2]))
-		}
+		spec, err := readOpenAPI(release)
 		if err != nil {
 			return err
 		}
+		t.addRelease(spec, atoi(release[:2]))
 	}
 	for _, module := range lifecycleModules {
 		dir, err := download(module)
@@ -66,6 +68,13 @@ func generate() error {
 		if err != nil {
 			return err
 		}
+	}
+	for _, release := range retiredReleases {
+		spec, err := readOpenAPI(release)
+		if err != nil {
+			return err
+		}
+		t.addRetired(spec)
 	}
 
 	var kinds, fields []string

@@ -38,18 +38,23 @@ var customDecoders = map[string]string{
 	"apiextensions.v1.JSONSchemaPropsOrArray":       "schema-or-list",
 	"apiextensions.v1.JSONSchemaPropsOrBool":        "schema-or-bool",
 	"apiextensions.v1.JSONSchemaPropsOrStringArray": "schema-or-strings",
+	"apiextensions.v1beta1.JSON":                    "any", "apiextensions.v1beta1.JSONSchemaProps": "any",
 }
 
-func (t *tables) readOpenAPI(file string, minor int) error {
-	text, err := os.ReadFile(file)
+func readOpenAPI(release string) (*openAPI, error) {
+	dir, err := download("k8s.io/kubernetes@v1." + release)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var spec openAPI
-	if err := json.Unmarshal(text, &spec); err != nil {
-		return err
+	text, err := os.ReadFile(dir + "/api/openapi-spec/swagger.json")
+	if err != nil {
+		return nil, err
 	}
+	spec := &openAPI{}
+	return spec, json.Unmarshal(text, spec)
+}
 
+func (t *tables) addRelease(spec *openAPI, minor int) {
 	for url, operations := range spec.Paths {
 		// A collection can be created in; anything below a name is a subresource.
 		if operations.Post == nil || strings.Contains(url, "{name}") {
@@ -75,7 +80,37 @@ func (t *tables) readOpenAPI(file string, minor int) error {
 			t.addField(fieldRow{parent: shortName(name), name: field, typeName: typeName(property), first: minor, last: minor})
 		}
 	}
-	return nil
+}
+
+// addRetired adds the types of the removed kinds that have none yet. Their
+// fields count as present in every release, so that old files can be checked.
+func (t *tables) addRetired(spec *openAPI) {
+	known := map[string]bool{}
+	for _, field := range t.fields {
+		known[field.parent] = true
+	}
+	var add func(definition string)
+	add = func(definition string) {
+		if known[shortName(definition)] || customDecoders[shortName(definition)] != "" {
+			return
+		}
+		known[shortName(definition)] = true
+		for field, property := range spec.Definitions[definition].Properties {
+			first, last := atoi(releases[0][:2]), atoi(releases[len(releases)-1][:2])
+			t.addField(fieldRow{parent: shortName(definition), name: field, typeName: typeName(property), first: first, last: last})
+			if ref := cmp.Or(property.Items, property.AdditionalProperties, property).Ref; ref != "" {
+				add(path.Base(ref))
+			}
+		}
+	}
+	for name, definition := range spec.Definitions {
+		for _, kind := range definition.Kinds {
+			if retired := t.kinds[kind.key()]; retired != nil && retired.typeName == "" {
+				retired.typeName = shortName(name)
+				add(name)
+			}
+		}
+	}
 }
 
 func (t *tables) addField(field fieldRow) {

@@ -1,0 +1,109 @@
+package kube
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/model"
+)
+
+// A Judge gives verdicts on the objects of one unit.
+type Judge struct {
+	cluster *model.Cluster
+	// shared is set for built units, where the same object comes up many times.
+	shared bool
+	own    map[groupKind][]*model.Object // the unit's CRDs
+}
+
+type groupKind struct{ group, kind string }
+
+// NewJudge returns a judge for a unit's objects, or objects like them.
+func NewJudge(cluster *model.Cluster, unit *model.Unit) *Judge {
+	judge := &Judge{cluster: cluster, shared: unit.Name != ""}
+	for _, object := range unit.Objects {
+		if group, kind, isCRD := object.Defines(); isCRD {
+			if judge.own == nil {
+				judge.own = map[groupKind][]*model.Object{}
+			}
+			judge.own[groupKind{group, kind}] = append(judge.own[groupKind{group, kind}], object)
+		}
+	}
+	return judge
+}
+
+// Verdict judges an object. It never panics.
+func (j *Judge) Verdict(object *model.Object) *Verdict {
+	if model.IsEncrypted(object.Data) {
+		decrypted := &model.Object{Data: maps.Clone(object.Data), Partial: object.Partial}
+		delete(decrypted.Data, "sops")
+		object = decrypted
+	}
+	if kind := api.AnyKind(object.APIVersion(), object.Kind()); kind != nil {
+		judge := func() *Verdict { return guarded(func() *Verdict { return judgeBuiltIn(j.cluster.API, kind, object) }) }
+		if _, _, isCRD := object.Defines(); !j.shared && !isCRD {
+			return judge()
+		}
+		return model.Memo(j.cluster, verdictKey{object: digest(object.Data), partial: object.Partial}, judge)
+	}
+	if object.APIVersion() != "" && object.Kind() != "" && strings.Contains(object.Group(), ".") {
+		if verdict := guarded(func() *Verdict { return j.judgeCustom(object) }); verdict != nil {
+			return verdict
+		}
+	}
+	return &Verdict{Basis: basisOfUndefined(object)}
+}
+
+type verdictKey struct {
+	object  uint64
+	partial bool
+}
+
+// judgeCustom returns nil when no usable CRD defines the kind. The CRD in the
+// same unit decides; otherwise nobody knows which copy is installed, so the
+// object is wrong only if every copy says so.
+func (j *Judge) judgeCustom(object *model.Object) *Verdict {
+	copies := j.own[groupKind{object.Group(), object.Kind()}]
+	if len(copies) == 0 {
+		copies = j.cluster.CRDs(object.Group(), object.Kind())
+	}
+	var best *Verdict
+	var served []string
+	unusable := false
+	for _, crd := range copies {
+		versions := servedVersions(crd)
+		served = append(served, versions...)
+		version := object.APIVersion()[len(object.Group())+1:]
+		if !slices.Contains(versions, version) {
+			continue
+		}
+		compiled := compileOnce(j.cluster, crd, version)
+		if compiled == nil {
+			unusable = true
+			continue
+		}
+		verdict := compiled.judge(j.cluster.API, object)
+		if !verdict.Rejected() {
+			return verdict
+		}
+		if best == nil || verdict.rejections() < best.rejections() {
+			best = verdict
+		}
+	}
+	if best != nil || unusable || len(served) == 0 || model.Placeholder(object.APIVersion()) != "" {
+		return best
+	}
+	slices.Sort(served)
+	return &Verdict{Basis: NotServed, ServedVersions: slices.Compact(served)}
+}
+
+// guarded turns a panic in Kubernetes' code into a verdict that says so.
+func guarded(judge func() *Verdict) (verdict *Verdict) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			verdict = &Verdict{Basis: BuiltIn, crash: cause}
+		}
+	}()
+	return judge()
+}

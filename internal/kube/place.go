@@ -1,0 +1,118 @@
+package kube
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+// A placed error is one of the server's, tied to a field that the object has.
+type placed struct {
+	*field.Error
+	path source.Path
+	part source.Part
+	// absent holds the steps from path to a field that the object does not have.
+	absent []string
+	// borrowed is set when the error is about a field that the server filled in
+	// from this one, such as targetPort from port.
+	borrowed bool
+}
+
+// target is the path of the field that the server means, present or not.
+func (p placed) target() source.Path {
+	target := p.path
+	for _, step := range p.absent {
+		target = target.Child(step)
+	}
+	return target
+}
+
+func (w *wording) place(err *field.Error) placed {
+	data := w.shape.repaired
+	p := placed{Error: err}
+	p.path, p.absent = resolve(data, w.printedPath(err.Field))
+	w.bridge(&p)
+
+	bad, hasValue := scalarText(err.BadValue)
+	if !hasValue || bad == "" || err.Type == field.ErrorTypeRequired || err.Type == field.ErrorTypeTypeInvalid {
+		return p
+	}
+	if len(p.absent) == 0 && p.path.Key() == bad && !holds(data, p.path, bad) {
+		p.part = source.Key
+	}
+	if value, _ := p.path.Lookup(data); len(p.absent) == 0 && (!isCollection(value) || p.part == source.Key || w.custom && len(p.path) > 0 && p.path[0] != "metadata") {
+		return p
+	}
+
+	// The server names a whole map or list, or a field that it filled in. The
+	// value that it quotes tells which line is meant.
+	root := p.path
+	for {
+		found, ok := search(data, root, func(path source.Path, _ any) bool { return path.Key() == bad || holds(data, path, bad) })
+		if ok {
+			p.path, p.borrowed, p.absent = found, len(p.absent) > 0, nil
+			if !holds(data, found, bad) {
+				p.part = source.Key
+			}
+			return p
+		}
+		if len(p.absent) == 0 || len(root) == 0 || bad == "0" || bad == "false" || len(p.path) > 1 && len(p.absent) == 1 {
+			break
+		}
+		root = root.Parent()
+	}
+	// Quantities are quoted in canonical form, but the text names the resource.
+	if found, ok := search(data, p.path, func(path source.Path, _ any) bool {
+		return len(p.absent) == 0 && len(path) == len(p.path)+1 && strings.Contains(err.Detail, "to "+path.Key()+" limit")
+	}); ok {
+		p.path = found
+	}
+	return p
+}
+
+func (w *wording) printedPath(printed string) string {
+	if w.object.Kind() == model.CRDKind {
+		return internalNames.Replace(printed)
+	}
+	return printed
+}
+
+// bridge gets past the steps where validation's path is not the written one:
+// a capitalised name, a level left out, or a level that only Go has.
+func (w *wording) bridge(p *placed) {
+	data := w.shape.repaired
+	for len(p.absent) > 0 && !w.custom {
+		step, allowed := p.absent[0], w.fieldsAt(p.path)
+		if len(allowed) == 0 || slices.Contains(allowed, step) {
+			return
+		}
+		if at := slices.IndexFunc(allowed, func(name string) bool { return strings.EqualFold(name, step) }); at >= 0 {
+			p.absent[0] = allowed[at]
+		} else if found, ok := search(data, p.path, func(path source.Path, _ any) bool { return path.Key() == step }); ok && len(found) <= len(p.path)+3 {
+			p.path = found.Parent()
+		} else if len(p.absent) > 1 {
+			p.absent = p.absent[1:]
+		} else {
+			return
+		}
+		value, _ := p.path.Lookup(data)
+		further, absent := resolve(value, "["+strings.Join(p.absent, "][")+"]")
+		p.path, p.absent = p.path.Child(further...), absent
+	}
+}
+
+func holds(data any, path source.Path, text string) bool {
+	value, _ := path.Lookup(data)
+	written, isScalar := scalarText(value)
+	return isScalar && !isCollection(value) && written == text
+}
+
+func isCollection(value any) bool {
+	_, isMap := value.(map[string]any)
+	_, isList := value.([]any)
+	return isMap || isList
+}

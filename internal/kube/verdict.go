@@ -1,0 +1,147 @@
+// Package kube gives the API server's verdict on an object by running the
+// server's own decoding rules and validation, and words it for people.
+package kube
+
+import (
+	"fmt"
+	"reflect"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+// Analyzer judges each object of a unit once, for the analyzers that report
+// the different sorts of fault. Its result is a []Judged.
+var Analyzer = &analysis.Analyzer{
+	Name:       "verdict",
+	Doc:        "asks Kubernetes' own validation about every object",
+	Requires:   []*analysis.Analyzer{model.Root},
+	ResultType: reflect.TypeFor[[]Judged](),
+	Run: func(pass *analysis.Pass) (any, error) {
+		scope := model.ScopeOf(pass)
+		judge := NewJudge(scope.Cluster, scope.Unit)
+		judged := make([]Judged, len(scope.Objects))
+		for i, object := range scope.Objects {
+			judged[i] = Judged{Object: object, Verdict: judge.Verdict(object)}
+			if cause := judged[i].crash; cause != nil {
+				model.Report(pass, model.Crash(object.Origin.Locate(nil, source.Key).Span, cause))
+			}
+		}
+		return judged, nil
+	},
+}
+
+// Judged is an object with its verdict.
+type Judged struct {
+	*model.Object
+	*Verdict
+}
+
+// ResultOf returns the verdicts for a pass whose analyzer requires Analyzer.
+func ResultOf(pass *analysis.Pass) []Judged { return pass.ResultOf[Analyzer].([]Judged) }
+
+// A Basis is what an object was judged against.
+type Basis int
+
+const (
+	// NoSchema means that neither Kubernetes nor a usable CRD defines the kind.
+	NoSchema Basis = iota
+	// BuiltIn means Kubernetes' own types and validation.
+	BuiltIn
+	// Definition means a CustomResourceDefinition.
+	Definition
+	// NotServed means that the apiVersion or kind is missing or plainly wrong.
+	NotServed
+	// OtherTool means that the document configures a tool and never meets a cluster.
+	OtherTool
+)
+
+// A Verdict is all that is wrong with one object. Equal objects share one.
+type Verdict struct {
+	Basis  Basis
+	Faults []Fault
+	// BuiltInKind is the object's kind, which the release may no longer serve.
+	BuiltInKind *api.Kind
+	// Successor is what replaces a BuiltInKind that is not served, if anything.
+	Successor *api.Kind
+	// Migration lists what must change besides the apiVersion to reach Successor.
+	Migration []Fault
+	// ServedVersions is set when a CRD defines the kind but not this version.
+	ServedVersions []string
+	// Deprecation is the CRD's warning for the object's version.
+	Deprecation string
+
+	crash any
+}
+
+// Rejected reports whether the server would refuse the object's fields.
+func (v *Verdict) Rejected() bool { return v.rejections() > 0 }
+
+func (v *Verdict) rejections() int {
+	count := 0
+	for _, fault := range v.Faults {
+		if fault.Class != Warning && fault.Class != Unknowable {
+			count++
+		}
+	}
+	return count
+}
+
+// A Class is a sort of fault.
+type Class int
+
+// The classes. All but the last two make the server refuse the object.
+const (
+	UnknownField Class = iota
+	WrongType
+	Missing
+	Invalid
+	// Warning is accepted by the server, with a warning.
+	Warning
+	// Unknowable is refused only because of a placeholder.
+	Unknowable
+)
+
+var classRules = map[Class]string{
+	UnknownField: "unknown-field", WrongType: "field-type", Missing: "missing-field",
+	Invalid: "invalid-value", Warning: "server-warning", Unknowable: model.RuleUnknownValue,
+}
+
+// A Fault is one thing wrong with an object.
+type Fault struct {
+	Class Class
+	// Path exists in the object. For a missing field it is the enclosing one.
+	Path          source.Path
+	Part          source.Part
+	Message, Help string
+
+	// ofCollection is set when Path holds a map or list, which can have many faults.
+	ofCollection bool
+	// edits repairs the fault at its traced location, if that can be done surely.
+	edits func(source.Location) []model.Edit
+}
+
+// Finding traces a fault to the line to edit.
+func (j Judged) Finding(fault Fault) model.Finding {
+	location := j.Origin.Locate(fault.Path, fault.Part)
+	finding := model.At(location, classRules[fault.Class], fault.Message)
+	finding.Help = fault.Help
+	where := "in " + j.String()
+	if len(fault.Path) > 0 {
+		where = fmt.Sprintf("at %s of %s", fault.Path, j.Object)
+	}
+	finding.Notes = append([]source.Related{{Message: where}}, finding.Notes...)
+	if j.IsSecret(fault.Path) {
+		location.Span.Conceal()
+		for _, via := range location.Via {
+			via.Span.Conceal()
+		}
+	}
+	if fault.edits != nil {
+		finding.Edits = fault.edits(location)
+	}
+	return finding
+}
