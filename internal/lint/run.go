@@ -3,9 +3,89 @@
 package lint
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/kval-lint/kval-lint/internal/kube"
+	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/limits"
+	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/remote"
+	"github.com/kval-lint/kval-lint/internal/repo"
 )
 
-// Run checks a repository.
-func Run(context.Context, Options) (*Result, error) { return nil, errors.ErrUnsupported }
+// Run checks a repository. Whatever is wrong in it is a finding; an error means
+// that the run itself could not be done.
+func Run(ctx context.Context, options Options) (*Result, error) {
+	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
+	env := model.Env{
+		Repo:      repo.New(options.FS),
+		Remote:    cmp.Or[remote.Store](options.Remote, remote.Empty{}),
+		API:       cmp.Or(options.Kubernetes, api.Newest()),
+		BuildTime: cmp.Or(options.BuildTime, limits.BuildTime),
+	}
+	if err := kube.Emulate(env.API); err != nil {
+		return nil, err
+	}
+	suite, err := newSuite(options)
+	if err != nil {
+		return nil, err
+	}
+
+	discover(ctx, env.Repo, options)
+	plan := makePlan(ctx, env, options)
+	crds, err := newCRDIndex(ctx, plan, options.CRDFiles)
+	if err != nil {
+		return nil, err
+	}
+	suite.cluster = &model.Cluster{API: env.API, VersionChosen: options.Kubernetes != nil, CRDs: crds.find, Catalog: options.Catalog}
+
+	selection := newSelection(plan, options)
+	jobs := slices.DeleteFunc(plan.Jobs, func(job *model.Job) bool { return !selection.needs(job) })
+	outcomes := make([]outcome, len(jobs))
+	var done atomic.Int64
+	inParallel(ctx, options.Workers, len(jobs), func(i int) {
+		outcomes[i] = suite.runJob(ctx, jobs[i], selection)
+		jobs[i] = nil // lets its objects go
+		if options.Progress != nil {
+			options.Progress(int(done.Add(1)), len(outcomes))
+		}
+	})
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return merge(outcomes), nil
+}
+
+// discover lists the files and reads the YAML and JSON among them, which
+// planning would otherwise do one at a time.
+func discover(ctx context.Context, files *repo.Repo, options Options) {
+	var named []string
+	for _, target := range options.Targets {
+		named = append(named, target.Path)
+	}
+	files.Discover(named)
+	inParallel(ctx, options.Workers, len(files.Files), func(i int) {
+		if repo.IsData(files.Files[i]) {
+			_, _ = files.File(files.Files[i]) // the job that needs it reports a failure
+		}
+	})
+}
+
+// inParallel calls do for each index below count, until the context ends.
+func inParallel(ctx context.Context, workers, count int, do func(i int)) {
+	var next atomic.Int64
+	var group sync.WaitGroup
+	for range min(workers, count) {
+		group.Go(func() {
+			for i := next.Add(1) - 1; i < int64(count) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				do(int(i))
+			}
+		})
+	}
+	group.Wait()
+}

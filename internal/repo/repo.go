@@ -65,6 +65,15 @@ func (r *Repo) File(name string) (*source.File, error) {
 	return load.(func() (*source.File, error))()
 }
 
+// Loaded returns a file that something has already asked for, or nil.
+func (r *Repo) Loaded(name string) *source.File {
+	if _, asked := r.texts.Load(name); !asked {
+		return nil
+	}
+	file, _ := r.File(name) // nil if it could not be read
+	return file
+}
+
 func (r *Repo) decode(name string) (*source.File, error) {
 	saved, err := r.Bytes(name)
 	if err != nil {

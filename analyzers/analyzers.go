@@ -1,0 +1,28 @@
+// Package analyzers lists kval-lint's own analyzers. To write another, see
+// package objects.
+package analyzers
+
+import (
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/kval-lint/kval-lint/analyzers/apiversion"
+	"github.com/kval-lint/kval-lint/analyzers/build"
+	"github.com/kval-lint/kval-lint/analyzers/conformance"
+	"github.com/kval-lint/kval-lint/analyzers/crdstructure"
+	"github.com/kval-lint/kval-lint/analyzers/customresource"
+	"github.com/kval-lint/kval-lint/analyzers/syntax"
+	"github.com/kval-lint/kval-lint/analyzers/unknownfield"
+)
+
+// All returns a new list of every built-in analyzer.
+func All() []*analysis.Analyzer {
+	return []*analysis.Analyzer{
+		apiversion.Analyzer,
+		build.Analyzer,
+		conformance.Analyzer,
+		crdstructure.Analyzer,
+		customresource.Analyzer,
+		syntax.Analyzer,
+		unknownfield.Analyzer,
+	}
+}

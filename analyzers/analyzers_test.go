@@ -1,0 +1,54 @@
+package analyzers_test
+
+import (
+	"io/fs"
+	"slices"
+	"testing"
+
+	"github.com/kval-lint/kval-lint/analyzers"
+	"github.com/kval-lint/kval-lint/internal/fixture"
+	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/lint"
+	"github.com/kval-lint/kval-lint/internal/model"
+)
+
+// oracleRelease is the release of the server that `make oracle` asks.
+var oracleRelease = &api.Release{Minor: 34}
+
+func TestFixtures(t *testing.T) {
+	for _, f := range fixture.Load(t, "*") {
+		t.Run(f.Name, func(t *testing.T) {
+			t.Parallel()
+			checkWants(t, f.Wants, run(t, f.Files, lint.Options{}))
+		})
+	}
+}
+
+func run(t testing.TB, files fs.FS, options lint.Options) []model.Finding {
+	t.Helper()
+	options.FS, options.Analyzers, options.Kubernetes = files, analyzers.All(), oracleRelease
+	result, err := lint.Run(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result.Findings
+}
+
+func checkWants(t *testing.T, wants []fixture.Want, findings []model.Finding) {
+	t.Helper()
+	wants = slices.Clone(wants)
+	for _, finding := range findings {
+		at := slices.IndexFunc(wants, func(want fixture.Want) bool {
+			return want.File == finding.Span.File.Path && want.Line == finding.Span.From().Line &&
+				want.Rule == finding.Rule && want.Message.MatchString(finding.Message)
+		})
+		if at < 0 {
+			t.Errorf("unwanted: %s: %s [%s]", finding.Span, finding.Message, finding.Rule)
+			continue
+		}
+		wants = slices.Delete(wants, at, at+1)
+	}
+	for _, want := range wants {
+		t.Errorf("missing: %s:%d: %s [%s]", want.File, want.Line, want.Message, want.Rule)
+	}
+}

@@ -1,0 +1,37 @@
+// Package crdstructure checks CustomResourceDefinitions themselves.
+package crdstructure
+
+import (
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/kval-lint/kval-lint/internal/kube"
+	"github.com/kval-lint/kval-lint/internal/model"
+)
+
+// Analyzer reports the rules invalid-crd and crd-lost-type.
+var Analyzer = &analysis.Analyzer{
+	Name:     "crdstructure",
+	Doc:      "report CRDs that the server refuses, and schemas that lose a type they need",
+	Requires: []*analysis.Analyzer{model.Root, kube.Analyzer},
+	Run:      run,
+}
+
+func run(pass *analysis.Pass) (any, error) {
+	for _, judged := range kube.ResultOf(pass) {
+		if judged.Basis != kube.BuiltIn || judged.Kind() != model.CRDKind {
+			continue
+		}
+		for _, fault := range judged.Faults {
+			if fault.Class == kube.UnknownField {
+				continue
+			}
+			finding := judged.Finding(fault)
+			if (fault.Class == kube.Missing || fault.Class == kube.Invalid) && finding.Rule != model.RuleUnknownValue {
+				finding.Rule = "invalid-crd"
+			}
+			model.Report(pass, finding)
+		}
+		reportLostTypes(pass, judged.Object)
+	}
+	return nil, nil
+}

@@ -1,0 +1,136 @@
+package lint
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/repo"
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+// A crdIndex finds the CRDs for a kind, building only the jobs that may make one.
+type crdIndex struct {
+	ctx   context.Context
+	given []*model.Object
+	// makers are the jobs that read a file which mentions a CRD, or that are opaque.
+	makers []crdMaker
+	// files are all such files, for the CRDs that no job makes.
+	files []*crdFile
+	found sync.Map // group/kind to func() []*model.Object
+}
+
+type crdMaker struct {
+	job   *model.Job
+	files []*crdFile
+}
+
+type crdFile struct {
+	// kinds holds every word that follows a "kind" key, which is cheap to find
+	// and includes the kinds that the file defines.
+	kinds   func() map[string]bool
+	objects func() []*model.Object
+}
+
+func newCRDIndex(ctx context.Context, plan *model.Plan, given []*source.File) (*crdIndex, error) {
+	index := &crdIndex{ctx: ctx}
+	for _, file := range given {
+		for _, doc := range source.Parse(file) {
+			if doc.Err != nil {
+				return nil, fmt.Errorf("reading CRDs: %w", doc.Err)
+			}
+			index.given = append(index.given, model.Objects(doc.Fields(), doc)...)
+		}
+	}
+
+	byName := map[string]*crdFile{}
+	load := func(name string) *crdFile {
+		known, seen := byName[name]
+		if !seen && repo.IsData(name) {
+			if file, err := plan.Repo.File(name); err == nil && strings.Contains(file.Text, model.CRDKind) {
+				known = newCRDFile(file)
+				byName[name], index.files = known, append(index.files, known)
+			}
+		}
+		return known
+	}
+	for _, job := range plan.Jobs {
+		maker := crdMaker{job: job}
+		for _, name := range plan.Files(job) {
+			if file := load(name); file != nil {
+				maker.files = append(maker.files, file)
+			}
+		}
+		if job.Opaque || len(maker.files) > 0 {
+			index.makers = append(index.makers, maker)
+		}
+	}
+	return index, nil
+}
+
+var kindValue = regexp.MustCompile(`^["']?\s*:\s*["']?(\w+)`)
+
+func newCRDFile(file *source.File) *crdFile {
+	return &crdFile{
+		kinds: sync.OnceValue(func() map[string]bool {
+			kinds := map[string]bool{}
+			for rest := range strings.SplitSeq(file.Text, "kind") {
+				if found := kindValue.FindStringSubmatch(rest[:min(len(rest), 100)]); found != nil {
+					kinds[found[1]] = true
+				}
+			}
+			return kinds
+		}),
+		objects: sync.OnceValue(func() []*model.Object {
+			var objects []*model.Object
+			for _, doc := range source.Parse(file) {
+				objects = append(objects, model.Objects(doc.Fields(), doc)...)
+			}
+			return objects
+		}),
+	}
+}
+
+func (x *crdIndex) find(group, kind string) []*model.Object {
+	key := group + "/" + kind
+	once, known := x.found.Load(key)
+	if !known {
+		once, _ = x.found.LoadOrStore(key, sync.OnceValue(func() []*model.Object { return x.search(group, kind) }))
+	}
+	return once.(func() []*model.Object)()
+}
+
+func (x *crdIndex) search(group, kind string) []*model.Object {
+	var crds []*model.Object
+	collect := func(objects []*model.Object) {
+		for _, object := range objects {
+			if definesGroup, definesKind, _ := object.Defines(); definesGroup == group && definesKind == kind {
+				crds = append(crds, object)
+			}
+		}
+	}
+	mentions := func(file *crdFile) bool { return file.kinds()[kind] && file.kinds()[model.CRDKind] }
+
+	collect(x.given)
+	for _, maker := range x.makers {
+		if maker.job.Opaque || slices.ContainsFunc(maker.files, mentions) {
+			for _, unit := range maker.job.Units(x.ctx) {
+				collect(unit.Objects)
+			}
+		}
+	}
+	if len(crds) > 0 {
+		return crds
+	}
+	// A CRD that is switched off or whose build fails is still the best there is.
+	for _, file := range x.files {
+		if mentions(file) {
+			collect(file.objects())
+		}
+	}
+	return crds
+}
