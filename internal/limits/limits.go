@@ -7,7 +7,8 @@ import "time"
 const (
 	// FileBytes bounds one file read from the repository or the cache.
 	FileBytes = 32 << 20
-	// Nesting bounds the depth of maps and lists in one document.
+	// Nesting bounds the depth of maps and lists in one document, and of calls
+	// between templates.
 	Nesting = 200
 	// ExpandedBytes bounds one document once its aliases are expanded.
 	ExpandedBytes = 64 << 20
@@ -15,6 +16,10 @@ const (
 	ArchiveBytes = 100 << 20
 	// RenderedBytes bounds what one build or render produces.
 	RenderedBytes = 64 << 20
+	// TemplateSteps bounds the loop rounds and template calls of one render.
+	TemplateSteps = 1_000_000
+	// TemplateActions bounds the {{ }} actions written in one template file.
+	TemplateActions = 100_000
 	// BuildTime is the default time allowed for one build or render.
 	BuildTime = 20 * time.Second
 	// TreeBytes bounds one fetched git revision once it is unpacked.
