@@ -1,0 +1,72 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"slices"
+
+	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/remote"
+	"github.com/kval-lint/kval-lint/internal/report"
+)
+
+// check is the root command.
+func (p *program) check(ctx context.Context, flags *checkFlags, paths []string) error {
+	outputs, err := parseOutputs(flags)
+	if err != nil {
+		return err
+	}
+	s, err := p.open(&flags.inputFlags, paths, remote.Empty{})
+	if err != nil {
+		return err
+	}
+	if err := s.applyRuleFlags(flags); err != nil {
+		return err
+	}
+	found, err := s.lint(ctx, s.options)
+	if err != nil {
+		return err
+	}
+	r := s.report(found, flags.verbose)
+	if err := s.write(ctx, r, outputs); err != nil {
+		return err
+	}
+	if r.Failed() {
+		return errFindings
+	}
+	return nil
+}
+
+func (s *session) report(found *outcome, verbose bool) *report.Report {
+	r := &report.Report{Version: toolVersion(), Rules: s.rules, Summary: found.summary, Display: s.workspace.Display, Verbose: verbose}
+	r.Summary.Kubernetes, r.Summary.FailOn = cmp.Or(s.config.Kubernetes, api.Newest()).String(), s.config.FailOn
+	r.Summary.Hints = append(r.Summary.Hints, s.subfolderHint()...)
+	for _, file := range found.files {
+		r.Files = append(r.Files, file.Path)
+	}
+	for _, finding := range found.findings {
+		level, _ := s.policy().Level(finding.Rule, finding.Span.File.Path)
+		r.Findings = append(r.Findings, report.Finding{Finding: finding, Level: level})
+	}
+	return r
+}
+
+// wholeFolderFiles make a folder one thing, which naming it checks in full.
+var wholeFolderFiles = []string{"Chart.yaml", "kustomization.yaml", "kustomization.yml", "Kustomization"}
+
+// subfolderHint is for those who expect a folder to be walked, as other tools do.
+func (s *session) subfolderHint() []string {
+	for _, target := range s.workspace.Targets {
+		if target.Recursive {
+			continue
+		}
+		entries, _ := fs.ReadDir(s.workspace.FS, target.Path) // a file has none
+		if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.IsDir() && e.Name()[0] != '.' }) &&
+			!slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return slices.Contains(wholeFolderFiles, e.Name()) }) {
+			shown := s.workspace.Display(target.Path)
+			return []string{"to check the subfolders of " + shown + " too, name " + shown + "/..."}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+package driver
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/tools/go/analysis"
+
+	builtin "github.com/kval-lint/kval-lint/analyzers"
+	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/rules"
+)
+
+// version is stamped into releases by the linker.
+var version string
+
+func toolVersion() string {
+	if info, found := debug.ReadBuildInfo(); version == "" && found && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return cmp.Or(version, "(devel)")
+}
+
+// A program is what every subcommand shares.
+type program struct {
+	console
+	analyzers []*analysis.Analyzer
+	rules     rules.Set
+}
+
+const description = `kval-lint finds what the Kubernetes API server, kustomize, Helm, Argo CD, Flux or
+Terraform would reject or silently ignore, and points at the line to edit.
+
+A path is a file, a folder (its own files, chart or kustomization), folder/...
+(all that is below it) or - (standard input). The default is ./...
+
+Exit status: 0 passed, 1 findings at or above --fail-on, 2 could not run.`
+
+const examples = `  kval-lint ./...
+  kval-lint --kubernetes-version 1.34 overlays/prod charts/...
+  kval-lint --format text --format sarif:kval-lint.sarif ./...
+  helm template ./chart | kval-lint -`
+
+func newCommand(console console, analyzers []*analysis.Analyzer) *cobra.Command {
+	own := builtin.All()
+	outside := slices.DeleteFunc(slices.Clone(analyzers), func(a *analysis.Analyzer) bool { return slices.Contains(own, a) })
+	p := &program{console: console, analyzers: analyzers, rules: rules.NewSet(outside)}
+	var flags checkFlags
+	command := &cobra.Command{
+		Use:           "kval-lint [flags] [path...]",
+		Long:          description,
+		Example:       examples,
+		Version:       toolVersion(),
+		Args:          cobra.ArbitraryArgs,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE: func(command *cobra.Command, paths []string) error {
+			return profiled(flags.cpuProfile, flags.memProfile, func() error { return p.check(command.Context(), &flags, paths) })
+		},
+	}
+	command.SetVersionTemplate("kval-lint {{.Version}}\n")
+	command.SetFlagErrorFunc(explainFlagError)
+	flags.register(command, p.rules)
+	for _, analyzer := range outside {
+		analyzer.Flags.VisitAll(func(f *flag.Flag) {
+			command.Flags().AddGoFlag(&flag.Flag{Name: analyzer.Name + "." + f.Name, Usage: f.Usage, Value: f.Value, DefValue: f.DefValue})
+		})
+	}
+	command.AddCommand(p.rulesCommand(), p.explainCommand(), versionCommand())
+	return command
+}
+
+// The commands below leave failed writes to execute, which checks the buffer.
+
+func (p *program) rulesCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "rules",
+		Short: "List the rules and their default levels",
+		Args:  cobra.NoArgs,
+		Run: func(command *cobra.Command, _ []string) {
+			ids := p.rules.IDs()
+			width := len(slices.MaxFunc(ids, func(a, b string) int { return len(a) - len(b) }))
+			for _, id := range ids {
+				command.Printf("%-*s  %-7s  %s\n", width, id, p.rules[id].Level, p.rules[id].Summary)
+			}
+		},
+	}
+}
+
+func (p *program) explainCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:       "explain RULE",
+		Short:     "Show a rule's page",
+		ValidArgs: p.rules.IDs(),
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("explain takes one rule; `kval-lint rules` lists them")
+			}
+			if err := p.rules.Check(args[0]); err != nil {
+				return err
+			}
+			command.Println(strings.TrimSpace(p.rules[args[0]].Help))
+			return nil
+		},
+	}
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Show the version, and the Kubernetes versions that it knows",
+		Args:  cobra.NoArgs,
+		Run: func(command *cobra.Command, _ []string) {
+			command.Printf("kval-lint %s (Kubernetes 1.%d to 1.%d)\n", toolVersion(), api.OldestMinor, api.NewestMinor)
+		},
+	}
+}

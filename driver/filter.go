@@ -1,0 +1,45 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/kval-lint/kval-lint/internal/ignore"
+	"github.com/kval-lint/kval-lint/internal/lint"
+	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/report"
+	"github.com/kval-lint/kval-lint/internal/rules"
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+// An outcome is one run of the engine, less the findings that were left out.
+type outcome struct {
+	findings []model.Finding
+	files    []*source.File
+	summary  report.Summary
+}
+
+func (s *session) policy() rules.Policy {
+	return rules.Policy{Rules: s.rules, Overrides: s.config.Overrides}
+}
+
+// lint runs the engine, and leaves out what is disabled or under an ignore comment.
+func (s *session) lint(ctx context.Context, options lint.Options) (*outcome, error) {
+	result, err := s.runEngine(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	found := &outcome{files: result.Files, summary: report.Summary{Counts: result.Counts}}
+	enabled := slices.DeleteFunc(result.Findings, func(f model.Finding) bool {
+		_, on := s.policy().Level(f.Rule, f.Span.File.Path)
+		return !on
+	})
+	found.findings, found.summary.Ignored = ignore.Apply(enabled, result.Files, s.policy())
+	slices.SortStableFunc(found.findings, func(a, b model.Finding) int {
+		return cmp.Or(strings.Compare(a.Span.File.Path, b.Span.File.Path), cmp.Compare(a.Span.Start, b.Span.Start),
+			strings.Compare(a.Rule, b.Rule), strings.Compare(a.Message, b.Message))
+	})
+	return found, nil
+}

@@ -1,0 +1,86 @@
+package driver
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/kval-lint/kval-lint/internal/repo"
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+// crdFiles reads the CRD sources of the settings, which are confined to the
+// repository, and those of --crds, which may be anywhere.
+func (s *session) crdFiles(flagged []string) (files []*source.File, err error) {
+	for _, name := range s.config.CRDs {
+		found, err := s.repositoryCRDs(name)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, found...)
+	}
+	for _, written := range flagged {
+		found, err := s.flaggedCRDs(written)
+		if err != nil {
+			return nil, flagError("crds", err)
+		}
+		files = append(files, found...)
+	}
+	return files, nil
+}
+
+func (s *session) repositoryCRDs(name string) ([]*source.File, error) {
+	if !s.saved.IsDir(name) {
+		file, err := s.saved.File(name)
+		if err != nil {
+			return nil, readError(s.workspace.Display(name), err)
+		}
+		return []*source.File{file}, nil
+	}
+	dir, err := fs.Sub(s.saved.FS, name)
+	if err != nil {
+		return nil, readError(s.workspace.Display(name), err)
+	}
+	return dataFiles(dir, name)
+}
+
+func (s *session) flaggedCRDs(written string) (files []*source.File, err error) {
+	if name, inside := s.workspace.Inside(written); inside {
+		if name, err := s.saved.Resolve(name); err == nil {
+			return s.repositoryCRDs(name)
+		}
+	}
+	if info, statErr := os.Stat(written); statErr == nil && info.IsDir() {
+		files, err = dataFiles(os.DirFS(written), filepath.ToSlash(written))
+	} else if saved, readErr := os.ReadFile(written); readErr == nil { // it may be a pipe from kubectl
+		files = []*source.File{source.NewFile(filepath.ToSlash(written), saved)}
+	} else {
+		err = readError(written, readErr)
+	}
+	for _, file := range files {
+		file.External = true
+	}
+	return files, err
+}
+
+// dataFiles reads the YAML and JSON files of a folder, and puts label before their paths.
+func dataFiles(dir fs.FS, label string) (files []*source.File, err error) {
+	tree := repo.New(dir)
+	tree.Discover(nil)
+	for _, name := range tree.Files {
+		if !repo.IsData(name) {
+			continue
+		}
+		saved, err := tree.Bytes(name)
+		if err != nil {
+			return nil, readError(path.Join(label, name), err)
+		}
+		files = append(files, source.NewFile(path.Join(label, name), saved))
+	}
+	if len(files) == 0 {
+		return nil, fmt.Errorf("%s holds no YAML or JSON files", label)
+	}
+	return files, nil
+}

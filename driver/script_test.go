@@ -1,0 +1,45 @@
+package driver_test
+
+import (
+	"errors"
+	"os/exec"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/kval-lint/kval-lint/analyzers"
+	"github.com/kval-lint/kval-lint/driver"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"kval-lint": func() { driver.Main(analyzers.All()...) },
+	})
+}
+
+// TestScripts runs testdata/script, with the test binary acting as kval-lint.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 "../testdata/script",
+		RequireExplicitExec: true,
+		RequireUniqueNames:  true,
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+	})
+}
+
+// exits is "exits STATUS PROGRAM ARG...": exec, but for one exit status.
+func exits(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: exits STATUS PROGRAM ARG...")
+	}
+	status, err := 0, ts.Exec(args[1], args[2:]...)
+	if exit, exited := errors.AsType[*exec.ExitError](err); exited {
+		status = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}

@@ -1,0 +1,60 @@
+package driver
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kval-lint/kval-lint/internal/config"
+	"github.com/kval-lint/kval-lint/internal/lint"
+	"github.com/kval-lint/kval-lint/internal/remote"
+	"github.com/kval-lint/kval-lint/internal/repo"
+	"github.com/kval-lint/kval-lint/internal/workspace"
+)
+
+// A session is one repository with its settings, ready for the engine.
+type session struct {
+	*program
+	workspace *workspace.Workspace
+	// saved is the repository as it is on disk, without standard input.
+	saved *repo.Repo
+	// config holds the settings, with the flags laid over them.
+	config  *config.Config
+	options lint.Options
+}
+
+// open is the one place where paths, settings and flags become the engine's
+// options. The store answers for remote inputs.
+func (p *program) open(flags *inputFlags, paths []string, store remote.Store) (*session, error) {
+	switch {
+	case len(paths) == 0 && flags.stdinName != "":
+		paths = []string{workspace.StdinArg}
+	case len(paths) == 0:
+		paths = []string{"./..."}
+	case flags.stdinName != "" && !slices.Contains(paths, workspace.StdinArg):
+		return nil, errors.New("--stdin-filename needs - among the paths")
+	}
+	if flags.jobs < 0 {
+		return nil, fmt.Errorf("--jobs: %d is not a number of builds", flags.jobs)
+	}
+	space, err := workspace.Open(paths, p.stdin, flags.stdinName)
+	if err != nil {
+		return nil, err
+	}
+	s := &session{program: p, workspace: space, saved: repo.New(space.Root.FS())}
+	if s.config, err = s.readConfig(flags); err != nil {
+		return nil, err
+	}
+	if err := s.applyInputFlags(flags); err != nil {
+		return nil, err
+	}
+	s.options = lint.Options{
+		FS: space.FS, Targets: space.Targets, Excluded: s.config.Exclude.Match, Analyzers: p.analyzers,
+		Kubernetes: s.config.Kubernetes, ValueSets: s.config.ValueSets, SkipKinds: s.config.Skip, RejectKinds: s.config.Reject,
+		Remote: store, BuildTime: s.config.BuildTime, Workers: flags.jobs,
+	}
+	if s.options.CRDFiles, err = s.crdFiles(flags.crds); err != nil {
+		return nil, err
+	}
+	return s, nil
+}

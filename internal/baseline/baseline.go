@@ -1,0 +1,88 @@
+// Package baseline remembers the findings that a repository already has, so
+// that a run can report only the new ones.
+package baseline
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/safetext"
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+const version = 1
+
+// A Baseline counts known findings by identity.
+type Baseline map[Identity]int
+
+type document struct {
+	Version  int     `json:"version"`
+	Findings []entry `json:"findings"`
+}
+
+type entry struct {
+	Identity
+	Count int `json:"count"`
+}
+
+// Of returns the baseline that holds the findings.
+func Of(findings []model.Finding) Baseline {
+	known := Baseline{}
+	for _, finding := range findings {
+		known[Identify(finding)]++
+	}
+	return known
+}
+
+// Parse reads a baseline file.
+func Parse(saved []byte) (Baseline, error) {
+	var doc document
+	if err := json.Unmarshal([]byte(source.NewFile("", saved).Text), &doc); err != nil || doc.Version == 0 {
+		return nil, errors.New("it is not a kval-lint baseline; make one with --write-baseline")
+	}
+	if doc.Version != version {
+		return nil, fmt.Errorf("it has version %d, and this kval-lint reads version %d", doc.Version, version)
+	}
+	known := Baseline{}
+	for _, e := range doc.Findings {
+		known[e.Identity] += max(e.Count, 0)
+	}
+	return known, nil
+}
+
+// Encode returns the baseline file. It is sorted and has no line numbers, so
+// its diff shows only the findings that came and went.
+func (b Baseline) Encode() ([]byte, error) {
+	doc := document{Version: version, Findings: []entry{}}
+	for identity, count := range b {
+		doc.Findings = append(doc.Findings, entry{identity, count})
+	}
+	slices.SortFunc(doc.Findings, func(a, b entry) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Rule, b.Rule),
+			strings.Compare(a.Message, b.Message), strings.Compare(a.LineHash, b.LineHash))
+	})
+	return safetext.JSON(doc)
+}
+
+// Subtract returns the findings that the baseline does not hold, and the part of
+// the baseline that no finding matched.
+func (b Baseline) Subtract(findings []model.Finding, identify func(model.Finding) Identity) (fresh []model.Finding, unmatched Baseline) {
+	if len(b) == 0 {
+		return findings, nil
+	}
+	unmatched = maps.Clone(b)
+	for _, finding := range findings {
+		if identity := identify(finding); unmatched[identity] > 0 {
+			unmatched[identity]--
+		} else {
+			fresh = append(fresh, finding)
+		}
+	}
+	return fresh, unmatched
+}
