@@ -1,12 +1,13 @@
 package remote
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/kval-lint/kval-lint/internal/atomicfile"
 )
 
 // A disk is a cache folder:
@@ -63,19 +64,15 @@ func (d disk) write(ref Ref, download Download) error {
 
 func digest(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
 
-// replaceFile does not sync: a file that a power cut leaves short fails its
-// digest, and is fetched again.
 func replaceFile(name string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+	dir, base := filepath.Split(name)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	partial := name + "." + rand.Text() + ".partial"
-	err := os.WriteFile(partial, content, 0o666)
-	if err == nil {
-		err = os.Rename(partial, name)
-	}
+	root, err := os.OpenRoot(dir)
 	if err != nil {
-		_ = os.Remove(partial) // the first error is the one to report
+		return err
 	}
-	return err
+	defer func() { _ = root.Close() }() // the file has its own handle
+	return atomicfile.Write(root, base, content)
 }

@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"strings"
-	"unicode"
 
 	"oras.land/oras-go/v2/content"
 	"oras.land/oras-go/v2/registry/remote/errcode"
@@ -43,16 +42,8 @@ func (r refusal) Error() string {
 	return answer
 }
 
-// explain words an error for the user, as one line with no credentials in it.
-func explain(err error) error {
-	printable := func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return ' '
-	}
-	return errors.New(strings.Map(printable, remote.Redact(cause(err).Error())))
-}
+// explain words an error for the user, with no credentials in it.
+func explain(err error) error { return errors.New(remote.Redact(cause(err).Error())) }
 
 // cause picks what went wrong out of the layers that libraries put around it.
 func cause(err error) error {
