@@ -1,0 +1,82 @@
+#!/usr/bin/env bash
+# Runs kval-lint and writes the summary and the outputs. Findings set the output
+# "failed" rather than fail this step, so that the upload comes first.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+# enabled NAME VALUE. The runner checks no input, and "yes" must not pass for false.
+enabled() {
+  case $2 in
+    true | True | TRUE) return 0 ;;
+    false | False | FALSE | '') return 1 ;;
+  esac
+  fail "the input $1 must be true or false"
+}
+
+# add_words TEXT adds each line to the arguments, or each word if there is one line.
+add_words() {
+  local separator=$' \t' words=() word
+  if [[ $1 == *$'\n'* ]]; then separator=$'\r\n'; fi
+  IFS=$separator read -r -d '' -a words < <(printf '%s' "$1") || true
+  for word in ${words[@]+"${words[@]}"}; do arguments+=("$word"); done
+}
+
+# Prints the commit that the change starts from, or nothing if the event has none.
+base_commit() {
+  # The merge that GitHub made may be on a newer base than the event names.
+  if [[ $GITHUB_REF == refs/pull/*/merge && $(git rev-parse HEAD) == "$GITHUB_SHA" ]]; then
+    git cat-file commit HEAD | awk '$1 == "parent" && !seen++ { print $2 }'
+  elif [[ $BASE_COMMIT == *[!0]* ]]; then # a branch's first push names zeros
+    echo "$BASE_COMMIT"
+  fi
+}
+
+# actions/checkout brings one commit by default.
+fetch_commit() {
+  local fetch=(git fetch --quiet --no-tags)
+  if git cat-file -e "$1^{commit}" 2>/dev/null; then return; fi
+  if [[ $(git rev-parse --is-shallow-repository) == true ]]; then fetch+=(--depth=1); fi
+  GIT_TERMINAL_PROMPT=0 "${fetch[@]}" origin "$1" || fail "only-new cannot fetch the base commit $1; check out with fetch-depth: 0"
+}
+
+# lint FLAG... returns 1 for findings, and fails the step if kval-lint could not run.
+lint() {
+  local status=0
+  "$BINARY" "$@" "${arguments[@]}" || status=$?
+  ((status <= 1)) || fail "kval-lint could not finish (status $status); its message is in the log"
+  return "$status"
+}
+
+arguments=()
+if [[ -n $INPUT_KUBERNETES_VERSION ]]; then arguments+=("--kubernetes-version=$INPUT_KUBERNETES_VERSION"); fi
+if [[ -n $INPUT_CONFIG ]]; then arguments+=("--config=$INPUT_CONFIG"); fi
+if [[ -n $INPUT_FAIL_ON ]]; then arguments+=("--fail-on=$INPUT_FAIL_ON"); fi
+add_words "$INPUT_ARGS"
+arguments+=(--)
+add_words "$INPUT_PATHS"
+enabled upload-sarif "$INPUT_UPLOAD_SARIF" || true
+
+base=
+if enabled only-new "$INPUT_ONLY_NEW"; then
+  base=$(base_commit)
+  if [[ -n $base ]]; then fetch_commit "$base"; else echo "This event has no base commit, so only-new leaves nothing out."; fi
+fi
+
+dir=$(scratch)
+sarif=$dir/kval-lint.sarif
+flags=(--format text --format github --format "markdown:$dir/summary.md" --format "json:$dir/report.json")
+if enabled fetch "$INPUT_FETCH"; then flags+=(--fetch); fi
+if [[ -n $base ]]; then flags+=("--new-from-rev=$base"); else flags+=(--format "sarif:$sarif"); fi
+lint "${flags[@]}" || output failed true
+
+# Code scanning closes each alert that an upload lacks, so it gets the old findings too.
+if [[ -n $base ]]; then
+  echo "::group::All findings, for the SARIF report"
+  lint --format "sarif:$sarif" || true
+  echo "::endgroup::"
+fi
+
+cat "$dir/summary.md" >>"$GITHUB_STEP_SUMMARY"
+sed -n -E 's/^ *"(errors|warnings|notes)": ([0-9]+),?$/\1=\2/p' "$dir/report.json" >>"$GITHUB_OUTPUT"
+output sarif "$sarif"
+output root "$(git rev-parse --show-toplevel 2>/dev/null || echo "$GITHUB_WORKSPACE")"
