@@ -1,8 +1,10 @@
 package kube
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/version"
 
@@ -62,7 +64,29 @@ func checkServed(release *api.Release, kind *api.Kind, object *model.Object) []F
 		return shape.faults
 	}
 	wording := &wording{object: object, shape: shape, fieldsAt: typeFields(release, kind.Type)}
-	return append(shape.faults, wording.faults(rejections, warnings)...)
+	faults := wording.faults(rejections, warnings)
+	if kind.Name == "StatefulSet" {
+		excuseStatefulSet(release, faults)
+	}
+	return append(shape.faults, faults...)
+}
+
+// excuseStatefulSet turns into warnings what older servers did not check yet.
+// No feature gate covers these. The object is stored, but its pods never start.
+func excuseStatefulSet(release *api.Release, faults []Fault) {
+	checkedSince := map[string]int{"spec.template.spec": 34, "spec.volumeClaimTemplates": 34, "spec.serviceName": 33}
+	for i := range faults {
+		fault := &faults[i]
+		// These two were always checked.
+		if key := fault.Path.Key(); fault.Class >= Warning || len(fault.Path) == 4 && (key == "restartPolicy" || key == "activeDeadlineSeconds") {
+			continue
+		}
+		for prefix, since := range checkedSince {
+			if release.Minor < since && strings.HasPrefix(fault.Path.String(), prefix) {
+				fault.Class, fault.Help = Warning, fmt.Sprintf("Kubernetes %s stores the StatefulSet, but cannot create its pods", release)
+			}
+		}
+	}
 }
 
 // Successor returns the most stable version of a kind that a release serves.

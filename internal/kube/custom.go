@@ -20,20 +20,14 @@ import (
 // judge takes a custom resource through the server's steps: decode its
 // metadata, prune, default, validate.
 func (d *definition) judge(release *api.Release, object *model.Object) *Verdict {
-	// Any kind's type will do for the metadata, which all of them share.
-	header := &model.Object{Data: map[string]any{"kind": object.Kind(), "metadata": object.Data["metadata"]}, Partial: object.Partial}
-	shape := checkShape(release, api.NamedType("core.v1.Namespace"), header)
-	data := maps.Clone(object.Data)
-	if data["metadata"] = shape.repaired["metadata"]; data["metadata"] == nil {
-		delete(data, "metadata")
-	}
-	written := data
-	data = runtime.DeepCopyJSON(data)
+	shape := &shape{release: release, object: object}
+	written := shape.withMetadataChecked(object.Data, nil, d.schema).(map[string]any)
+	data := runtime.DeepCopyJSON(written)
 
 	unknown := pruning.PruneWithOptions(data, d.schema, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
 	defaulting.PruneNonNullableNullsWithoutDefaults(data, d.schema)
-	metadataErr, unknownMetadata := objectmeta.CoerceWithOptions(nil, data, d.schema, false, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
-	for _, printed := range append(unknown, unknownMetadata...) {
+	metadataErr := objectmeta.Coerce(nil, data, d.schema, false, false)
+	for _, printed := range unknown {
 		path, _ := resolve(written, printed)
 		// Pruning also empties a value of the wrong type, which validation reports.
 		if parent := d.schemaAt(path.Parent()); parent != nil && parent.Type != "" && parent.Type != "object" || d.inMistypedList(path) {
@@ -63,6 +57,52 @@ func (d *definition) judge(release *api.Release, object *model.Object) *Verdict 
 	return &Verdict{Basis: Definition, Deprecation: d.deprecation, Faults: append(shape.faults, wording.faults(rejections, warnings)...)}
 }
 
+// withMetadataChecked returns a copy of a value in which the metadata of the
+// resource, and of each one embedded in it, decodes. Faults go to the shape.
+func (s *shape) withMetadataChecked(value any, path source.Path, schema *structural.Structural) any {
+	if schema == nil {
+		return value
+	}
+	switch value := value.(type) {
+	case []any:
+		items := slices.Clone(value)
+		for i, item := range items {
+			if isCollection(item) {
+				items[i] = s.withMetadataChecked(item, path.Child(i), schema.Items)
+			}
+		}
+		return items
+	case map[string]any:
+		fields := maps.Clone(value)
+		for name, inner := range value {
+			if name == "metadata" && (len(path) == 0 || schema.XEmbeddedResource) {
+				if fields[name] = s.checkMetadata(inner, path); fields[name] == nil {
+					delete(fields, name)
+				}
+			} else if isCollection(inner) {
+				fields[name] = s.withMetadataChecked(inner, path.Child(name), child(schema, name))
+			}
+		}
+		return fields
+	}
+	return value
+}
+
+// checkMetadata checks the metadata of the resource at a path, and returns it repaired.
+func (s *shape) checkMetadata(metadata any, at source.Path) any {
+	// Any kind's type will do for the metadata, which all of them share.
+	header := &model.Object{Data: map[string]any{"metadata": metadata}, Partial: s.object.Partial}
+	checked := checkShape(s.release, api.NamedType("core.v1.Namespace"), header)
+	for _, fault := range checked.faults {
+		fault.Path = at.Child(fault.Path...)
+		s.faults = append(s.faults, fault)
+	}
+	for _, lost := range checked.lost {
+		s.lost = append(s.lost, at.Child(lost...))
+	}
+	return checked.repaired["metadata"]
+}
+
 // inMistypedList reports whether a path runs through a list that should not be one.
 func (d *definition) inMistypedList(path source.Path) bool {
 	for i, step := range path {
@@ -77,24 +117,25 @@ func (d *definition) inMistypedList(path source.Path) bool {
 
 func (d *definition) schemaAt(path source.Path) *structural.Structural {
 	at := d.schema
-	for _, step := range path {
-		key, isKey := step.(string)
-		property, declared := at.Properties[key]
-		switch {
-		case !isKey:
-			at = at.Items
-		case declared:
-			at = &property
-		case at.AdditionalProperties != nil:
-			at = at.AdditionalProperties.Structural
-		default:
-			return nil
-		}
-		if at == nil {
-			return nil
-		}
+	for i := 0; i < len(path) && at != nil; i++ {
+		at = child(at, path[i])
 	}
 	return at
+}
+
+// child returns the schema of a key or list item, or nil.
+func child(parent *structural.Structural, step any) *structural.Structural {
+	key, isKey := step.(string)
+	if !isKey {
+		return parent.Items
+	}
+	if property, declared := parent.Properties[key]; declared {
+		return &property
+	}
+	if parent.AdditionalProperties != nil {
+		return parent.AdditionalProperties.Structural
+	}
+	return nil
 }
 
 func (d *definition) fieldsAt(path source.Path) []string {

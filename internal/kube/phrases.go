@@ -38,7 +38,7 @@ func container(object *model.Object, path source.Path) string {
 		return object.Kind()
 	case len(path) == 1 && path[0] == "spec":
 		return object.Kind() + " spec"
-	case path.Key() == "spec":
+	case path.Key() == "spec" && path.Parent().Key() != "":
 		return path[len(path)-2:].String()
 	}
 	return subject(path)
@@ -106,6 +106,8 @@ var rewordings = []struct {
 	{regexp.MustCompile(`must validate one and only one schema \(oneOf\).*`), "must match exactly one of the forms that the CRD allows (oneOf)"},
 	{regexp.MustCompile(`must validate at least one schema \(anyOf\)`), "must match one of the forms that the CRD allows (anyOf)"},
 	{regexp.MustCompile(`must not validate the schema \(not\)`), "matches a form that the CRD forbids (not)"},
+	{regexp.MustCompile(`^Checked value (must be .*) in \S+$`), "$1"},
+	{regexp.MustCompile(` \(in container ''\)`), ""},
 	{regexp.MustCompile(`chars long`), "characters long"},
 	{regexp.MustCompile(`ERROR: <input>:\d+:\d+: `), ""},
 	{regexp.MustCompile(`\n \| .*`), ""},

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,7 +35,7 @@ func (p placed) target() source.Path {
 func (w *wording) place(err *field.Error) placed {
 	data := w.shape.repaired
 	p := placed{Error: err}
-	p.path, p.absent = resolve(data, w.printedPath(err.Field))
+	p.path, p.absent = resolve(data, w.printedPath(err))
 	w.bridge(&p)
 
 	bad, hasValue := scalarText(err.BadValue)
@@ -65,20 +66,38 @@ func (w *wording) place(err *field.Error) placed {
 		}
 		root = root.Parent()
 	}
-	// Quantities are quoted in canonical form, but the text names the resource.
-	if found, ok := search(data, p.path, func(path source.Path, _ any) bool {
-		return len(p.absent) == 0 && len(path) == len(p.path)+1 && strings.Contains(err.Detail, "to "+path.Key()+" limit")
-	}); ok {
-		p.path = found
-	}
 	return p
 }
 
-func (w *wording) printedPath(printed string) string {
-	if w.object.Kind() == model.CRDKind {
-		return internalNames.Replace(printed)
+var (
+	combinatorPath = regexp.MustCompile(`^"([^"]+)" must (not )?validate`)
+	formatPath     = regexp.MustCompile(`^Checked value must be .* in (\S+)$`)
+	overLimit      = regexp.MustCompile(`^must be (less than or )?equal to (\S+) limit of`)
+)
+
+// printedPath corrects the paths that the server prints for its internal types.
+func (w *wording) printedPath(err *field.Error) string {
+	if named := combinatorPath.FindStringSubmatch(err.Detail); named != nil && w.custom {
+		return named[1]
 	}
-	return printed
+	if named := formatPath.FindStringSubmatch(err.Detail); named != nil && w.custom {
+		return named[1]
+	}
+	if resource := overLimit.FindStringSubmatch(err.Detail); resource != nil && strings.HasSuffix(err.Field, ".requests") {
+		return err.Field + "[" + resource[2] + "]"
+	}
+	switch {
+	case w.custom:
+	case w.object.Kind() == model.CRDKind:
+		return internalNames.Replace(err.Field)
+	case w.object.Kind() == "Secret" && strings.HasPrefix(err.Field, "data"):
+		// The server has merged stringData into data by now.
+		asText := "stringD" + err.Field[1:]
+		if _, absent := resolve(w.shape.repaired, asText); len(absent) == 0 || w.shape.repaired["data"] == nil && len(absent) == 1 {
+			return asText
+		}
+	}
+	return strings.Replace(err.Field, ".resources[storage]", ".resources.requests[storage]", 1)
 }
 
 // bridge gets past the steps where validation's path is not the written one:

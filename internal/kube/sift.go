@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,38 +11,81 @@ import (
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
+// mostSifted bounds the comparison of every error with every other.
+const mostSifted = 200
+
+// defaultedFrom names the fields that the server copies from a neighbour.
+var defaultedFrom = []string{"targetPort", "hostPort", "listKind", "singular"}
+
+var (
+	// conditional marks an error that turns on another field's value.
+	conditional = regexp.MustCompile(`(?i)\b(when|only|requires|unless|if|for type)\b`)
+	// needsWholeSchema marks an error in a CRD that any hole in its schema can cause.
+	needsWholeSchema = regexp.MustCompile(`compilation failed|valid path|names of item properties|internal error`)
+)
+
 // follows reports whether an error only follows from another fault, so that
 // repairing that one would make it go away.
-func (w *wording) follows(p placed, all []placed) bool {
-	other := func(matches func(placed) bool) bool {
-		return slices.ContainsFunc(all, func(q placed) bool { return q.Error != p.Error && matches(q) })
+func (w *wording) follows(p placed, neighbours []placed) bool {
+	other := func(matches func(q placed) bool) bool {
+		return slices.ContainsFunc(neighbours, func(q placed) bool { return q.Error != p.Error && matches(q) })
 	}
-	touched := func(names ...string) bool {
-		mentions := func(path source.Path) bool {
-			return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(path, any(name)) })
+	anything := func(placed) bool { return true }
+	inside := func(q placed) bool { return len(q.target()) > len(p.path) && q.path.HasPrefix(p.path) }
+	// faultIn reports whether something else is wrong below a field of one of the names.
+	faultIn := func(names ...any) bool {
+		named := func(path source.Path) bool {
+			return slices.ContainsFunc(names, func(name any) bool { return slices.Contains(path, name) })
 		}
-		return slices.ContainsFunc(w.shape.lost, mentions) ||
-			other(func(q placed) bool {
-				return mentions(q.target()) && !isMismatch(q) && q.Type != field.ErrorTypeNotFound
-			})
+		return slices.ContainsFunc(w.shape.lost, named) || slices.ContainsFunc(w.shape.faults, func(f Fault) bool { return named(f.Path) }) ||
+			other(func(q placed) bool { return named(q.target()) && !isMismatch(q) && q.Type != field.ErrorTypeNotFound })
 	}
+
 	switch {
 	case w.hangsOnLost(p):
 		return true
-	case strings.Contains(p.Detail, "rules were not checked"), strings.HasPrefix(p.Field, "status.storedVersions"),
-		p.Field == "spec.version", strings.Contains(p.Detail, "contributed to estimated rule"):
-		return len(all) > 1 || len(w.shape.faults) > 0
-	case strings.Contains(p.Detail, "cost total for entire OpenAPIv3 schema"):
-		return other(func(q placed) bool { return strings.Contains(q.Detail, "cost exceeds budget") })
-	case p.borrowed, p.Detail == "invalid label selector":
+	case strings.Contains(p.Detail, "rules were not checked"):
+		return other(anything) || len(w.shape.faults)+len(w.shape.lost) > 0
+	case w.object.Kind() == model.CRDKind && w.followsInCRD(p, other):
+		return true
+	case p.borrowed:
+		return other(func(q placed) bool { return !q.borrowed && slices.Equal(q.path, p.path) })
+	case len(p.absent) == 1 && slices.Contains(defaultedFrom, p.absent[0]):
 		return other(func(q placed) bool {
-			return !q.borrowed && q.Detail != p.Detail && q.path.HasPrefix(p.path) || !q.borrowed && p.borrowed && slices.Equal(q.path, p.path)
+			return q.path.HasPrefix(p.path) && !slices.Contains(defaultedFrom, q.target().Key())
 		})
 	case p.Type == field.ErrorTypeNotFound:
 		// The server forgets a volume or claim that has any fault of its own.
-		return touched("volumes", "volumeClaimTemplates", "resourceClaims")
-	case isMismatch(p):
-		return touched("selector", "labels")
+		return faultIn("volumes", "volumeClaimTemplates", "resourceClaims")
+	case isMismatch(p), p.Type == field.ErrorTypeInvalid && p.path.Key() == "selector" && len(p.absent) == 0 && !w.custom:
+		return faultIn("matchLabels", "matchExpressions", "labels") || isMismatch(p) && faultIn("selector") ||
+			slices.ContainsFunc(w.shape.faults, func(f Fault) bool { return f.Path.HasPrefix(p.path) })
+	case p.Type == field.ErrorTypeDuplicate:
+		return other(func(q placed) bool { return q.Type == p.Type && inside(q) })
+	case strings.Contains(p.Detail, "validate one and only one") || strings.Contains(p.Detail, "validate at least one"):
+		return other(inside) || slices.ContainsFunc(w.shape.lost, func(lost source.Path) bool { return lost.HasPrefix(p.path) })
+	case conditional.MatchString(p.Detail):
+		return other(func(q placed) bool {
+			return q.Type == field.ErrorTypeNotSupported && q.path.Key() == "type" && slices.Equal(q.path.Parent(), p.target().Parent())
+		})
+	}
+	return false
+}
+
+func (w *wording) followsInCRD(p placed, other func(func(placed) bool) bool) bool {
+	switch {
+	case p.Field == "spec.version", strings.HasPrefix(p.Field, "status.storedVersions"), strings.Contains(p.Detail, "contributed to estimated"):
+		// The first two repeat spec.versions in the server's internal form.
+		return other(func(placed) bool { return true }) || len(w.shape.faults) > 0
+	case strings.Contains(p.Detail, "cost total for entire"):
+		return other(func(q placed) bool { return strings.Contains(q.Detail, "cost exceeds budget") })
+	case strings.Contains(p.Detail, "must be spec.names.plural"):
+		causes := []string{"spec.names.plural", "spec.group"}
+		return other(func(q placed) bool { return slices.Contains(causes, q.Field) }) ||
+			slices.ContainsFunc(w.shape.lost, func(lost source.Path) bool { return slices.Contains(causes, lost.String()) || lost.Key() == "names" })
+	case needsWholeSchema.MatchString(p.Detail):
+		return slices.ContainsFunc(w.shape.lost, func(lost source.Path) bool { return slices.Contains(lost, "openAPIV3Schema") }) ||
+			strings.Contains(p.Detail, "internal error") && other(func(placed) bool { return true })
 	}
 	return false
 }
@@ -56,9 +100,11 @@ func (w *wording) hangsOnLost(p placed) bool {
 		if target.HasPrefix(lost) || lost.HasPrefix(target) && (len(target) > 0 || w.custom) {
 			return true
 		}
-		name := lost.Key()
-		return name != "" && target.HasPrefix(lost.Parent().Parent()) && strings.Contains(strings.ToLower(p.Detail), strings.ToLower(name)) &&
-			(p.Type == field.ErrorTypeRequired || p.Type == field.ErrorTypeForbidden || len(p.absent) > 0)
+		name := strings.ToLower(lost.Key())
+		beside := slices.Equal(target.Parent(), lost.Parent())
+		nearby := target.HasPrefix(lost.Parent().Parent())
+		return name == "type" && beside && conditional.MatchString(p.Detail) ||
+			len(name) > len("name") && nearby && strings.Contains(strings.ToLower(p.Detail), name)
 	})
 }
 
@@ -76,7 +122,7 @@ func (w *wording) isPlaceholder(p placed) bool {
 	}
 	value, _ := p.path.Lookup(w.shape.repaired)
 	if !isCollection(value) {
-		// Braces in a schema's rule or pattern are that language's own.
+		// A field that may not be there at all is wrong with every value.
 		return held(nil, value) && p.Type != field.ErrorTypeForbidden
 	}
 	// A CRD's rule over a whole map can turn on any value in it.

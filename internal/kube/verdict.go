@@ -117,9 +117,12 @@ type Fault struct {
 	Path          source.Path
 	Part          source.Part
 	Message, Help string
+	// Related is the other field of a conflict, and Relation says what it does.
+	Related  source.Path
+	Relation string
 
-	// ofCollection is set when Path holds a map or list, which can have many faults.
-	ofCollection bool
+	// aspect tells apart the faults that share the Path of one map or list.
+	aspect string
 	// edits repairs the fault at its traced location, if that can be done surely.
 	edits func(source.Location) []model.Edit
 }
@@ -134,6 +137,13 @@ func (j Judged) Finding(fault Fault) model.Finding {
 		where = fmt.Sprintf("at %s of %s", fault.Path, j.Object)
 	}
 	finding.Notes = append([]source.Related{{Message: where}}, finding.Notes...)
+	if _, written := fault.Related.Lookup(j.Data); written && fault.Related != nil {
+		other := j.Origin.Locate(fault.Related, source.Value)
+		finding.Notes = append(finding.Notes, source.Related{Span: other.Span, Message: fault.Relation})
+		if other.Trust == source.Unknown {
+			finding = model.At(location.AtMost(source.Unknown), finding.Rule, fault.Message)
+		}
+	}
 	if j.IsSecret(fault.Path) {
 		location.Span.Conceal()
 		for _, via := range location.Via {

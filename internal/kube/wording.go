@@ -1,12 +1,14 @@
 package kube
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/kval-lint/kval-lint/internal/kube/api"
@@ -24,9 +26,6 @@ type wording struct {
 	custom   bool // the object is a custom resource
 }
 
-// mostSifted bounds the comparison of every error with every other.
-const mostSifted = 200
-
 var quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 func (w *wording) faults(rejections field.ErrorList, warnings []string) []Fault {
@@ -40,8 +39,12 @@ func (w *wording) faults(rejections field.ErrorList, warnings []string) []Fault 
 			known = append(known, p)
 		}
 	}
-	// Validation ranges over maps, so its order varies.
-	slices.SortStableFunc(known, func(a, b placed) int { return strings.Compare(a.Field+a.Detail, b.Field+b.Detail) })
+	// Validation ranges over maps, so its order varies. A field's first error is kept.
+	precedence := []field.ErrorType{field.ErrorTypeRequired, field.ErrorTypeTypeInvalid}
+	slices.SortStableFunc(known, func(a, b placed) int {
+		return cmp.Or(cmp.Compare(a.target().String(), b.target().String()),
+			cmp.Compare(slices.Index(precedence, b.Type), slices.Index(precedence, a.Type)), cmp.Compare(a.Detail, b.Detail))
+	})
 	for i, p := range known {
 		if !w.follows(p, known[max(0, i-mostSifted):min(i+mostSifted, len(known))]) {
 			faults = append(faults, w.rejection(p))
@@ -55,17 +58,14 @@ func (w *wording) faults(rejections field.ErrorList, warnings []string) []Fault 
 	return oncePerField(faults)
 }
 
-// oncePerField keeps the first fault of each scalar or key. A map can lack
-// several fields and break several rules, so all of those are kept.
+// oncePerField keeps the first fault of each field. A map or list of the right
+// type can break several rules, so all of those are kept.
 func oncePerField(faults []Fault) []Fault {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(faults, func(fault Fault) bool {
-		key := fmt.Sprint(fault.Path, fault.Part)
-		if fault.ofCollection {
-			key += fault.Message
-		}
-		repeated := seen[key]
-		seen[key] = true
+		at := fmt.Sprint(fault.Path, fault.Part)
+		repeated := seen[at] || seen[at+fault.aspect]
+		seen[at+fault.aspect] = true
 		return repeated
 	})
 }
@@ -73,9 +73,14 @@ func oncePerField(faults []Fault) []Fault {
 func (w *wording) rejection(p placed) Fault {
 	path := p.path.Existing(w.object.Data)
 	value, _ := path.Lookup(w.object.Data)
-	fault := Fault{Class: Invalid, Path: path, Part: p.part, ofCollection: isCollection(value) && p.part == source.Value || len(p.absent) > 0}
+	fault := Fault{Class: Invalid, Path: path, Part: p.part}
+	if len(p.absent) > 0 {
+		fault.aspect = p.target().String()
+	} else if isCollection(value) && p.part == source.Value {
+		fault.aspect = p.Error.Error()
+	}
 	detail := reword(p.Detail)
-	if w.object.IsSecret(path) && p.part == source.Value && !fault.ofCollection {
+	if w.object.IsSecret(path) && p.part == source.Value && fault.aspect == "" {
 		// Parsers quote the character or text that they stumble on.
 		detail, _, _ = strings.Cut(detail, " character '")
 	}
@@ -87,16 +92,15 @@ func (w *wording) rejection(p placed) Fault {
 		name += " " + shown
 	}
 
+	if isMismatch(p) {
+		fault.Related, fault.Relation = source.Path{"spec", "selector"}, "is the selector"
+	}
+
 	switch {
 	case len(p.absent) > 0:
-		fault.Class, fault.Part = Missing, source.Key
-		fault.Message = fmt.Sprintf("missing required field %q in %s", strings.Join(p.absent, "."), container(w.object, path))
-		if bad, _ := scalarText(p.BadValue); p.Type != field.ErrorTypeRequired && bad != "" && bad != "0" {
-			fault.Class = Invalid
-			fault.Message = fmt.Sprintf("%s is not set, and its default is not allowed here", subject(p.target()))
-		} else if p.Type != field.ErrorTypeRequired && p.Type != field.ErrorTypeNotSupported && !isMismatch(p) {
-			fault.Message = fmt.Sprintf("%q is not set in %s", strings.Join(p.absent, "."), container(w.object, path))
-		}
+		w.absent(&fault, p)
+	case overLimit.MatchString(p.Detail) && path.Parent().Key() == "requests":
+		w.overLimit(&fault)
 	case p.Type == field.ErrorTypeTypeInvalid && w.wrongType(&fault, p, value):
 		return fault
 	case p.Type == field.ErrorTypeRequired && isEmpty(value):
@@ -117,6 +121,8 @@ func (w *wording) rejection(p placed) Fault {
 		if w.suggestValue(&fault, value, detail) {
 			return fault
 		}
+	case len(path) == 0:
+		fault.Message = "invalid " + w.object.Kind()
 	default:
 		fault.Message = "invalid " + strings.TrimPrefix(name, "an ")
 	}
@@ -124,6 +130,42 @@ func (w *wording) rejection(p placed) Fault {
 		fault.Message += ": " + detail
 	}
 	return fault
+}
+
+// absent words an error about a field that the object does not have.
+func (w *wording) absent(fault *Fault, p placed) {
+	fault.Class, fault.Part = Missing, source.Key
+	name := fmt.Sprintf("%q in %s", p.target()[len(p.path):].String(), container(w.object, fault.Path))
+	if len(p.absent) == 1 || slices.Contains(userKeyed, p.target().Parent().Key()) {
+		name = fmt.Sprintf("%q in %s", p.target().Key(), container(w.object, p.target().Parent()))
+	}
+	bad, _ := scalarText(p.BadValue)
+	switch {
+	case p.Type == field.ErrorTypeRequired || bad == "" && p.Type != field.ErrorTypeForbidden:
+		fault.Message = "missing required field " + name
+	case bad == "0":
+		fault.Message = name + " is not set"
+	default:
+		fault.Class, fault.Message = Invalid, name+" is not set, and its default is not allowed here"
+	}
+	if w.object.Kind() == "Secret" && p.target()[0] != "metadata" && len(fault.Path) == 0 {
+		fault.Path = source.Path{"type"}.Existing(w.object.Data) // which is what asks for the key
+	}
+}
+
+// overLimit blames the request, unless the limit has plainly lost its unit.
+func (w *wording) overLimit(fault *Fault) {
+	request := fault.Path
+	limit := request.Parent().Parent().Child("limits", request.Key())
+	requested, _ := request.Lookup(w.object.Data)
+	limited, _ := limit.Lookup(w.object.Data)
+	fault.Message = fmt.Sprintf("the %s request of %v does not fit its limit", request.Key(), requested)
+	fault.Related, fault.Relation = limit, "sets the limit"
+	const leastBytes = 1 << 20
+	if amount, err := resource.ParseQuantity(fmt.Sprint(limited)); err == nil && amount.Value() < leastBytes && slices.Contains([]string{"memory", "ephemeral-storage"}, request.Key()) {
+		fault.Path, fault.Related, fault.Relation = limit, request, "sets the request"
+		fault.Help = "a number without a unit is bytes, and m is a thousandth; write Mi or Gi"
+	}
 }
 
 func isEmpty(value any) bool {
@@ -171,35 +213,4 @@ func (w *wording) wrongType(fault *Fault, p placed, value any) bool {
 		*fault = newMismatch(value, shape).fault(w.object, fault.Path, value)
 	}
 	return known
-}
-
-// warning places one of the server's warnings, which are free text that mostly
-// starts with a path.
-func (w *wording) warning(text string) (Fault, bool) {
-	printed, detail, _ := strings.Cut(text, ": ")
-	p := placed{Error: &field.Error{Field: printed}}
-	p.path, p.absent = resolve(w.shape.repaired, w.printedPath(printed))
-	message := subject(p.path) + ": " + reword(detail)
-	if len(p.absent) > 0 || strings.Contains(printed, " ") {
-		message = reword(text)
-		if quoted, err := strconv.Unquote(quotedText.FindString(text)); err == nil {
-			named, found := search(w.shape.repaired, p.path, func(path source.Path, value any) bool {
-				return value == quoted && (!strings.HasPrefix(text, "volume ") || slices.Contains(path, "volumes"))
-			})
-			if found {
-				p.path, p.absent = named, nil
-			}
-		}
-	}
-	if strings.HasPrefix(text, "tls: ") || strings.HasPrefix(text, "x509: ") {
-		// A certificate that is filled in later does not parse either.
-		_, pending := search(w.object.Data, nil, func(_ source.Path, value any) bool {
-			return value == "" || model.Placeholder(fmt.Sprint(value)) != "" && !isCollection(value)
-		})
-		return Fault{Class: Warning, Path: source.Path{"type"}, Message: "the TLS certificate and key do not load: " + detail}, !pending && len(w.shape.faults) == 0
-	}
-	fault := Fault{Class: Warning, Path: p.path.Existing(w.object.Data), Message: message}
-	value, _ := fault.Path.Lookup(w.object.Data)
-	fault.ofCollection = isCollection(value)
-	return fault, !w.hangsOnLost(p) && !w.isPlaceholder(p)
 }

@@ -57,8 +57,6 @@ type Kind struct {
 	Served Minors
 	// Deprecated and Removed are minor versions, or 0 when none is announced.
 	Deprecated, Removed int
-	// Replacement is the apiVersion that Kubernetes names as its successor.
-	Replacement string
 }
 
 // Minors is an inclusive range of minor versions.

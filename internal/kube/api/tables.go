@@ -43,7 +43,7 @@ var load = sync.OnceValue(func() *tables {
 	eachRow(kindRows, func(row []string) {
 		kind := &Kind{
 			APIVersion: row[0], Name: row[1], Resource: row[2], Namespaced: row[3] == "namespaced", Type: t.types[row[4]],
-			Served: Minors{number(row[5]), number(row[6])}, Deprecated: number(row[7]), Removed: number(row[8]), Replacement: row[9],
+			Served: Minors{number(row[5]), number(row[6])}, Deprecated: number(row[7]), Removed: number(row[8]),
 		}
 		t.kinds = append(t.kinds, kind)
 		t.byName[kindName{kind.APIVersion, kind.Name}] = kind

@@ -11,9 +11,8 @@ import (
 )
 
 var (
-	groupName   = regexp.MustCompile(`GroupName\s*=\s*"(.*)"`)
-	milestone   = regexp.MustCompile(`func \(in \*(\w+)\) APILifecycle(Deprecated|Removed)\(\).*\n\s*return 1, (\d+)`)
-	replacement = regexp.MustCompile(`func \(in \*(\w+)\) APILifecycleReplacement\(\).*\n.*Group: "(.*)", Version: "(.*)", Kind`)
+	groupName = regexp.MustCompile(`GroupName\s*=\s*"(.*)"`)
+	milestone = regexp.MustCompile(`func \(in \*(\w+)\) APILifecycle(Deprecated|Removed)\(\).*\n\s*return 1, (\d+)`)
 )
 
 // readLifecycles adds the deprecation schedule of the types below dir, and the
@@ -50,11 +49,6 @@ func (t *tables) addLifecycles(apiVersion, markers string) {
 			t.kinds[key].deprecated = minor
 		default:
 			t.kinds[key].removed = minor
-		}
-	}
-	for _, found := range replacement.FindAllStringSubmatch(markers, -1) {
-		if kind := t.kinds[[2]string{apiVersion, found[1]}]; kind != nil {
-			kind.replacement = path.Join(found[2], found[3])
 		}
 	}
 }

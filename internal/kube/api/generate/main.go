@@ -30,8 +30,8 @@ var lifecycleModules = []string{
 }
 
 type kindRow struct {
-	resource, scope, typeName, replacement string
-	first, last, deprecated, removed       int
+	resource, scope, typeName        string
+	first, last, deprecated, removed int
 }
 
 type fieldRow struct {
@@ -79,7 +79,7 @@ func generate() error {
 
 	var kinds, fields []string
 	for name, k := range t.kinds {
-		kinds = append(kinds, row(name[0], name[1], k.resource, k.scope, k.typeName, k.first, k.last, k.deprecated, k.removed, k.replacement))
+		kinds = append(kinds, row(name[0], name[1], k.resource, k.scope, k.typeName, k.first, k.last, k.deprecated, k.removed))
 	}
 	slices.Sort(kinds)
 	slices.SortStableFunc(t.fields, func(a, b *fieldRow) int { return cmp.Or(cmp.Compare(a.parent, b.parent), cmp.Compare(a.name, b.name)) })
@@ -87,7 +87,7 @@ func generate() error {
 		fields = append(fields, row(f.parent, f.name, f.typeName, f.first, f.last))
 	}
 	return cmp.Or(
-		write("kinds.tsv", "apiVersion, kind, resource, scope, type, first minor, last minor, deprecated in, removed in, replacement", kinds),
+		write("kinds.tsv", "apiVersion, kind, resource, scope, type, first minor, last minor, deprecated in, removed in", kinds),
 		write("fields.tsv", "type, field, field type, first minor, last minor", fields),
 	)
 }

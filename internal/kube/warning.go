@@ -1,0 +1,48 @@
+package kube
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+// warning places one of the server's warnings, which are free text that mostly
+// starts with a path.
+func (w *wording) warning(text string) (Fault, bool) {
+	printed, detail, _ := strings.Cut(text, ": ")
+	p := placed{Error: &field.Error{Field: printed}}
+	p.path, p.absent = resolve(w.shape.repaired, w.printedPath(p.Error))
+	if !strings.Contains(printed, " ") {
+		w.bridge(&p)
+	}
+	message := subject(p.path) + ": " + reword(detail)
+	if len(p.absent) > 0 || strings.Contains(printed, " ") {
+		message = reword(text)
+		if quoted, err := strconv.Unquote(quotedText.FindString(text)); err == nil {
+			named, found := search(w.shape.repaired, p.path, func(path source.Path, value any) bool {
+				return value == quoted && (!strings.HasPrefix(text, "volume ") || slices.Contains(path, "volumes"))
+			})
+			if found {
+				p.path, p.absent = named, nil
+			}
+		}
+	}
+	if strings.HasPrefix(text, "tls: ") || strings.HasPrefix(text, "x509: ") {
+		// A certificate that is filled in later does not parse either.
+		_, pending := search(w.object.Data, nil, func(_ source.Path, value any) bool {
+			return value == "" || model.Placeholder(fmt.Sprint(value)) != "" && !isCollection(value)
+		})
+		return Fault{Class: Warning, Path: source.Path{"type"}, Message: "the TLS certificate and key do not load: " + detail}, !pending && len(w.shape.faults) == 0
+	}
+	fault := Fault{Class: Warning, Path: p.path.Existing(w.object.Data), Message: message}
+	if value, _ := fault.Path.Lookup(w.object.Data); isCollection(value) {
+		fault.aspect = text
+	}
+	return fault, !w.hangsOnLost(p) && !w.isPlaceholder(p)
+}
