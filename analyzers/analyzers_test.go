@@ -16,12 +16,7 @@ import (
 var oracleRelease = &api.Release{Minor: 34}
 
 func TestFixtures(t *testing.T) {
-	for _, f := range fixture.Load(t, "*") {
-		t.Run(f.Name, func(t *testing.T) {
-			t.Parallel()
-			checkWants(t, f.Wants, run(t, f.Files, lint.Options{}))
-		})
-	}
+	eachFixture(t, "*", func(t *testing.T, f *fixture.Fixture) { checkWants(t, f.Wants, run(t, f.Files, lint.Options{})) })
 }
 
 func run(t testing.TB, files fs.FS, options lint.Options) []model.Finding {

@@ -18,7 +18,7 @@ var skippedDirs = []string{".git", "testdata", "node_modules", ".terraform"}
 // leaves out skippedDirs, except on the way to a named path. Links to folders
 // are not followed, so each real file is listed once.
 func (r *Repo) Discover(named []string) {
-	w := &walker{repo: r, wanted: map[string]bool{}}
+	w := &walker{repo: r, named: named, wanted: map[string]bool{}}
 	for _, name := range named {
 		for ; name != "."; name = path.Dir(name) {
 			w.wanted[name] = true
@@ -32,6 +32,7 @@ func (r *Repo) Discover(named []string) {
 
 type walker struct {
 	repo   *Repo
+	named  []string
 	wanted map[string]bool // the named paths and their parents
 	files  []string
 }
@@ -53,8 +54,7 @@ func (w *walker) walk(dir string, patterns []gitignore.Pattern) {
 		}
 		switch {
 		case entry.IsDir() && isIgnored:
-			// The patterns that hide a named folder would hide all that is in it.
-			w.walk(name, nil)
+			w.walkIgnored(name, patterns)
 		case entry.IsDir():
 			w.walk(name, patterns)
 		case entry.Type().IsRegular():
@@ -63,6 +63,14 @@ func (w *walker) walk(dir string, patterns []gitignore.Pattern) {
 			w.followLink(name)
 		}
 	}
+}
+
+// walkIgnored goes into an ignored folder that is named, or leads to a named path.
+func (w *walker) walkIgnored(dir string, patterns []gitignore.Pattern) {
+	if slices.Contains(w.named, dir) {
+		patterns = nil // those that hide the folder would hide all that is in it
+	}
+	w.walk(dir, patterns)
 }
 
 func (w *walker) followLink(name string) {

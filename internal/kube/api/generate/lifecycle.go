@@ -1,3 +1,5 @@
+//go:build tables
+
 package main
 
 import (

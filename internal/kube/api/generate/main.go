@@ -1,3 +1,5 @@
+//go:build tables
+
 // Command generate writes the tables of package api into the current folder.
 // It reads each release's OpenAPI document, which the Kubernetes project dumps
 // from a real server, and the lifecycle markers of its API types.

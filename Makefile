@@ -1,0 +1,36 @@
+# Everything but the race detector builds without cgo, as the releases do.
+export CGO_ENABLED = 0
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+STAMP = -X github.com/kval-lint/kval-lint/driver.version=$(VERSION)
+# Linking Kubernetes is slow, so only the packages with such tests are named.
+ORACLE_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build oracle' .)))
+
+.PHONY: build test race lint oracle bench tables dist
+
+build: ## bin/kval-lint
+	go build -o bin/kval-lint ./cmd/kval-lint
+
+test: ## unit tests, fixtures and end-to-end scripts; needs only Go
+	go test ./...
+
+race: ## the fixtures and end-to-end scripts under the race detector; needs a C compiler
+	CGO_ENABLED=1 go test -race ./analyzers ./driver
+
+lint: ## needs golangci-lint, actionlint and shellcheck
+	go vet -tags oracle ./...
+	golangci-lint run ./...
+	actionlint
+	shellcheck .ci/run .ci/with-apiserver .github/action/*.sh
+
+oracle: ## replay the fixtures against the real tools; see docs/accuracy.md
+	.ci/with-apiserver go test -count=1 -p 1 -tags oracle -run '^TestOracle' $(ORACLE_PACKAGES)
+
+bench: ## time whole runs on generated repositories
+	go test -run '^$$' -bench . -benchtime 3x -benchmem ./analyzers
+
+tables: ## regenerate the kinds and fields of each Kubernetes version
+	cd internal/kube/api && go run -tags tables ./generate
+
+dist: ## dist/kval-lint, built as a release is
+	go build -trimpath -ldflags '-s -w $(STAMP)' -o dist/kval-lint ./cmd/kval-lint

@@ -1,0 +1,110 @@
+package analyzers_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/kval-lint/kval-lint/internal/lint"
+)
+
+const deployment = `apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: NAME
+spec:
+  replicas: 2
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      containers:
+        - name: web
+          image: example.com/web:1.0
+          ports: [{name: http, containerPort: 8080}]
+          resources:
+            limits: {memory: 128Mi}
+`
+
+func named(n int) string { return strings.Replace(deployment, "NAME", fmt.Sprint("web-", n), 1) }
+
+func repeated(count int, text func(n int) string) string {
+	var all strings.Builder
+	for n := range count {
+		all.WriteString(text(n))
+	}
+	return all.String()
+}
+
+// Each workload runs at two sizes, so that growth faster than the input shows.
+var workloads = []struct {
+	name string
+	size int
+	// write adds the files, and returns how many findings they hold.
+	write func(add func(name, text string), size int) int
+}{
+	{"files", 2000, func(add func(string, string), size int) int {
+		for n := range size {
+			add(fmt.Sprintf("%d/%d.yaml", n/100, n), named(n))
+		}
+		return 0
+	}},
+	{"documents", 2000, func(add func(string, string), size int) int {
+		add("all.yaml", repeated(size, func(n int) string { return named(n) + "---\n" }))
+		return 0
+	}},
+	{"keys", 2000, func(add func(string, string), size int) int {
+		keys := repeated(size, func(n int) string { return fmt.Sprintf("  key%d: text\n", n) })
+		add("map.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: map}\ndata:\n"+keys+"  last: 1\n")
+		return 1
+	}},
+	{"findings-in-a-stream", 1000, func(add func(string, string), size int) int {
+		add("all.yaml", repeated(size, func(n int) string { return named(n) + "  replica: 2\n---\n" }))
+		return size
+	}},
+	{"findings-in-an-object", 1000, func(add func(string, string), size int) int {
+		keys := repeated(size, func(n int) string { return fmt.Sprintf("  key%d: %d\n  bad key%d: text\n", n, n, n) })
+		add("map.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: map}\ndata:\n"+keys)
+		return 2 * size
+	}},
+	{"overlays", 20, func(add func(string, string), size int) int {
+		add("base/kustomization.yaml", "resources: [web.yaml]\n")
+		add("base/web.yaml", named(0)+"  replica: 2\n")
+		for n := range size {
+			add(fmt.Sprintf("overlays/%d/kustomization.yaml", n), fmt.Sprintf("namePrefix: o%d-\nresources: [../../base]\n", n))
+		}
+		return 1
+	}},
+	{"charts", 20, func(add func(string, string), size int) int {
+		for n := range size {
+			add(fmt.Sprintf("%d/Chart.yaml", n), fmt.Sprintf("apiVersion: v2\nname: web-%d\nversion: 1.0.0\n", n))
+			add(fmt.Sprintf("%d/values.yaml", n), "name: web\n")
+			add(fmt.Sprintf("%d/templates/web.yaml", n), strings.Replace(deployment, "NAME", "{{ .Values.name }}", 1))
+		}
+		return 0
+	}},
+}
+
+func BenchmarkRun(b *testing.B) {
+	for _, workload := range workloads {
+		for _, size := range []int{workload.size, 10 * workload.size} {
+			b.Run(fmt.Sprintf("%s/%d", workload.name, size), func(b *testing.B) {
+				files := fstest.MapFS{}
+				want := workload.write(func(name, text string) { files[name] = &fstest.MapFile{Data: []byte(text)} }, size)
+				dir := b.TempDir()
+				if err := os.CopyFS(dir, files); err != nil {
+					b.Fatal(err)
+				}
+				for b.Loop() {
+					if got := len(run(b, os.DirFS(dir), lint.Options{})); got != want {
+						b.Fatalf("got %d findings, want %d", got, want)
+					}
+				}
+			})
+		}
+	}
+}
