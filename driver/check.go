@@ -14,7 +14,7 @@ import (
 // check is the root command.
 func (p *program) check(ctx context.Context, flags *checkFlags, paths []string) error {
 	outputs, err := parseOutputs(flags)
-	if err != nil {
+	if err = cmp.Or(flags.conflict(paths), err); err != nil {
 		return err
 	}
 	s, err := p.open(&flags.inputFlags, paths, remote.Empty{})
@@ -24,7 +24,7 @@ func (p *program) check(ctx context.Context, flags *checkFlags, paths []string) 
 	if err := s.applyRuleFlags(flags); err != nil {
 		return err
 	}
-	found, err := s.lint(ctx, s.options)
+	found, err := s.act(ctx, flags)
 	if err != nil {
 		return err
 	}
@@ -36,6 +36,26 @@ func (p *program) check(ctx context.Context, flags *checkFlags, paths []string) 
 		return errFindings
 	}
 	return nil
+}
+
+// act finds what there is to report, and fixes or records it if asked.
+func (s *session) act(ctx context.Context, flags *checkFlags) (*outcome, error) {
+	k, err := s.openKnown(flags)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.newFindings(ctx, s.options.FS, k)
+	switch {
+	case err != nil:
+	case flags.diff:
+		err = s.diff(ctx, found, k)
+	case flags.fix:
+		found, err = s.fix(ctx, found, k)
+	}
+	if err == nil && flags.writeBaseline != "" {
+		err = s.writeBaseline(ctx, found, flags.writeBaseline)
+	}
+	return found, err
 }
 
 func (s *session) report(found *outcome, verbose bool) *report.Report {

@@ -3,6 +3,7 @@ package driver
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/report"
 	"github.com/kval-lint/kval-lint/internal/rules"
 	"github.com/kval-lint/kval-lint/internal/suggest"
+	"github.com/kval-lint/kval-lint/internal/workspace"
 )
 
 // inputFlags decide what the engine reads and builds.
@@ -93,6 +95,19 @@ func (f *checkFlags) register(command *cobra.Command, known rules.Set) {
 	complete(command, "enable", known.IDs())
 	complete(command, "fail-on", []string{"error", "warning", "note", "none"})
 	complete(command, "format", report.FormatNames())
+}
+
+// conflict returns an error for flags that cannot all be obeyed.
+func (f *checkFlags) conflict(paths []string) error {
+	switch {
+	case f.diff && f.writeBaseline != "":
+		return errors.New("--diff writes nothing, so it cannot go with --write-baseline")
+	case f.newFromRev != "" && f.writeBaseline != "":
+		return errors.New("a baseline holds every finding, so --write-baseline cannot go with --new-from-rev")
+	case f.fix && !f.diff && (f.stdinName != "" || slices.Contains(paths, workspace.StdinArg)):
+		return errors.New("--fix cannot change standard input; --diff shows the repairs")
+	}
+	return nil
 }
 
 func complete(command *cobra.Command, flag string, choices []string) {

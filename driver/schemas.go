@@ -7,9 +7,27 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/kval-lint/kval-lint/internal/catalog"
+	"github.com/kval-lint/kval-lint/internal/remote"
 	"github.com/kval-lint/kval-lint/internal/repo"
 	"github.com/kval-lint/kval-lint/internal/source"
 )
+
+// catalog looks in the locations of the flags, which may be anywhere, before
+// those of the settings, which are confined to the repository.
+func (s *session) catalog(flagged []string, store remote.Store) (*catalog.Catalog, error) {
+	var locations []catalog.Location
+	for _, template := range flagged {
+		locations = append(locations, catalog.Location{Template: template})
+	}
+	for _, template := range s.config.SchemaLocations {
+		locations = append(locations, catalog.Location{Template: template, FS: s.saved.FS})
+	}
+	if cache, isCache := store.(*remote.Cache); isCache {
+		store = cache.Optional()
+	}
+	return catalog.New(locations, s.config.Kubernetes, store)
+}
 
 // crdFiles reads the CRD sources of the settings, which are confined to the
 // repository, and those of --crds, which may be anywhere.

@@ -56,5 +56,10 @@ func (p *program) open(flags *inputFlags, paths []string, store remote.Store) (*
 	if s.options.CRDFiles, err = s.crdFiles(flags.crds); err != nil {
 		return nil, err
 	}
+	schemas, err := s.catalog(flags.schemaLocations, store)
+	if err != nil {
+		return nil, err
+	}
+	s.options.Catalog = schemas.Lookup
 	return s, nil
 }

@@ -32,10 +32,10 @@ type entry struct {
 }
 
 // Of returns the baseline that holds the findings.
-func Of(findings []model.Finding) Baseline {
+func Of(findings []model.Finding, identify func(model.Finding) Identity) Baseline {
 	known := Baseline{}
 	for _, finding := range findings {
-		known[Identify(finding)]++
+		known[identify(finding)]++
 	}
 	return known
 }

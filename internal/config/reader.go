@@ -9,9 +9,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kval-lint/kval-lint/internal/catalog"
 	"github.com/kval-lint/kval-lint/internal/glob"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
 	"github.com/kval-lint/kval-lint/internal/lint"
+	"github.com/kval-lint/kval-lint/internal/remote"
 	"github.com/kval-lint/kval-lint/internal/repo"
 	"github.com/kval-lint/kval-lint/internal/rules"
 	"github.com/kval-lint/kval-lint/internal/source"
@@ -124,6 +126,9 @@ func (r *reader) chart(written string) (string, error) {
 }
 
 func (r *reader) schemaLocation(written string) (string, error) {
+	if _, err := catalog.New([]catalog.Location{{Template: written}}, nil, remote.Empty{}); err != nil {
+		return "", err
+	}
 	if written == "default" || strings.HasPrefix(written, "http://") || strings.HasPrefix(written, "https://") {
 		return written, nil
 	}

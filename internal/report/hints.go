@@ -18,7 +18,7 @@ func (r *Report) fixHint() []string {
 			fixable++
 		}
 	}
-	if fixable == 0 {
+	if fixable == 0 || r.Summary.Fixing {
 		return nil
 	}
 	return []string{"--fix can repair " + Count(fixable, "finding")}

@@ -21,6 +21,8 @@ type Summary struct {
 	// Ignored, InBaseline and InRevision count the findings that are left out by
 	// comments, by the baseline, and for not being new.
 	Ignored, InBaseline, InRevision int
+	// Fixing is set when --fix or --diff has been tried already.
+	Fixing bool
 	// Actions say what the run changed, and Hints what the user could do next.
 	Actions, Hints []string
 }

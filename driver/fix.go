@@ -1,0 +1,86 @@
+package driver
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/kval-lint/kval-lint/internal/atomicfile"
+	"github.com/kval-lint/kval-lint/internal/fix"
+	"github.com/kval-lint/kval-lint/internal/report"
+	"github.com/kval-lint/kval-lint/internal/workspace"
+)
+
+// maxFixPasses bounds the repairs that each uncover the next, as a misspelt key
+// does for the faults below it.
+const maxFixPasses = 20
+
+// repair fixes in memory until nothing changes, and returns what is then left.
+func (s *session) repair(ctx context.Context, found *outcome, k *known) (changes []*fix.Change, left *outcome, err error) {
+	fixer := fix.New(s.options.FS)
+	for pass := 0; pass < maxFixPasses && fixer.Apply(found.findings); pass++ {
+		if found, err = s.newFindings(ctx, fixer.FS(), k); err != nil {
+			return nil, nil, err
+		}
+	}
+	return fixer.Changes(), found, nil
+}
+
+// fix is --fix. It returns the findings that are left.
+func (s *session) fix(ctx context.Context, found *outcome, k *known) (*outcome, error) {
+	changes, left, err := s.repair(ctx, found, k)
+	if err != nil {
+		return nil, err
+	}
+	for i, change := range changes {
+		if err := s.save(ctx, change); err != nil {
+			return nil, fmt.Errorf("cannot fix %s: %w (fixed %s before it)", s.workspace.Display(change.Path), workspace.Cause(err), report.Count(i, "file"))
+		}
+	}
+	left.summary.Actions = append(left.summary.Actions, "fixed "+countRepairs(changes))
+	left.summary.Fixing = true
+	return left, nil
+}
+
+func (s *session) save(ctx context.Context, change *fix.Change) error {
+	current, err := s.saved.Bytes(change.Path)
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return err
+	}
+	if !bytes.Equal(current, change.Before) {
+		return errors.New("it changed during the run")
+	}
+	return atomicfile.Write(s.workspace.Root, filepath.FromSlash(change.Path), change.After)
+}
+
+// diff is --diff. Nothing is repaired, so every finding still counts.
+func (s *session) diff(ctx context.Context, found *outcome, k *known) error {
+	changes, _, err := s.repair(ctx, found, k)
+	if err != nil {
+		return err
+	}
+	var patch []byte
+	for _, change := range changes {
+		text, withheld := change.Diff()
+		if patch = append(patch, text...); withheld {
+			found.summary.Hints = append(found.summary.Hints, "the diff leaves out changes to "+s.workspace.Display(change.Path)+" that would show secret values")
+		}
+	}
+	found.summary.Actions = append(found.summary.Actions, "--fix would fix "+countRepairs(changes))
+	found.summary.Fixing = true
+	return s.print(patch)
+}
+
+func countRepairs(changes []*fix.Change) string {
+	repairs := 0
+	for _, change := range changes {
+		repairs += change.Repairs
+	}
+	if repairs == 0 {
+		return "nothing"
+	}
+	return report.Count(repairs, "finding") + " in " + report.Count(len(changes), "file")
+}

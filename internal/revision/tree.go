@@ -1,0 +1,146 @@
+package revision
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-git/go-git/v5"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/kval-lint/kval-lint/internal/limits"
+	"github.com/kval-lint/kval-lint/internal/repo"
+)
+
+// A tree is a revision as a file system. A submodule is an empty folder.
+type tree struct {
+	nodes map[string]*node
+
+	mu         sync.Mutex // go-git's storage is not safe for concurrent use
+	repository *git.Repository
+}
+
+func (t *tree) Open(name string) (fs.File, error) {
+	n, err := t.find(name)
+	if err == nil && n.entry.Mode == filemode.Symlink {
+		n, err = t.follow(name)
+	}
+	var content []byte
+	if err == nil && !n.IsDir() {
+		content, err = t.read(n.entry.Hash)
+	}
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
+	}
+	return &file{Reader: bytes.NewReader(content), node: n, unread: n.children}, nil
+}
+
+func (t *tree) Lstat(name string) (fs.FileInfo, error) {
+	n, err := t.find(name)
+	if err != nil {
+		return nil, &fs.PathError{Op: "lstat", Path: name, Err: err}
+	}
+	return n, nil
+}
+
+func (t *tree) ReadLink(name string) (string, error) {
+	n, err := t.find(name)
+	if err != nil || n.entry.Mode != filemode.Symlink {
+		return "", &fs.PathError{Op: "readlink", Path: name, Err: cmp.Or(err, fs.ErrInvalid)}
+	}
+	target, err := t.read(n.entry.Hash)
+	return string(target), err
+}
+
+// find follows the links on the way to a name, but not the name itself.
+func (t *tree) find(name string) (*node, error) {
+	if !fs.ValidPath(name) {
+		return nil, fs.ErrInvalid
+	}
+	if dir := t.nodes[path.Dir(name)]; dir == nil || dir.entry.Mode == filemode.Symlink {
+		resolved, err := repo.New(t).Resolve(path.Dir(name))
+		if err != nil {
+			return nil, err
+		}
+		name = path.Join(resolved, path.Base(name))
+	}
+	if n := t.nodes[name]; n != nil {
+		return n, nil
+	}
+	return nil, fs.ErrNotExist
+}
+
+func (t *tree) follow(link string) (*node, error) {
+	resolved, err := repo.New(t).Resolve(link)
+	return t.nodes[resolved], err
+}
+
+func (t *tree) read(hash plumbing.Hash) ([]byte, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	blob, err := t.repository.BlobObject(hash)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := blob.Reader()
+	if err != nil {
+		return nil, err
+	}
+	// One byte past the limit lets the engine report it as it does for any file.
+	content, err := io.ReadAll(io.LimitReader(reader, limits.FileBytes+1))
+	return content, cmp.Or(err, reader.Close())
+}
+
+// A node is the fs.FileInfo of an entry.
+type node struct {
+	tree     *tree
+	entry    object.TreeEntry
+	children []fs.DirEntry
+}
+
+func (n *node) Name() string       { return n.entry.Name }
+func (n *node) IsDir() bool        { return n.Mode().IsDir() }
+func (n *node) ModTime() time.Time { return time.Time{} }
+func (n *node) Sys() any           { return nil }
+
+func (n *node) Mode() fs.FileMode {
+	mode, _ := n.entry.Mode.ToOSFileMode() // a malformed mode gives a plain file
+	return mode
+}
+
+func (n *node) Size() int64 {
+	n.tree.mu.Lock()
+	defer n.tree.mu.Unlock()
+	size, _ := n.tree.repository.Storer.EncodedObjectSize(n.entry.Hash) // reading the file reports a failure
+	return size
+}
+
+type file struct {
+	*bytes.Reader
+	node   *node
+	unread []fs.DirEntry
+}
+
+func (f *file) Stat() (fs.FileInfo, error) { return f.node, nil }
+func (f *file) Close() error               { return nil }
+
+func (f *file) ReadDir(count int) ([]fs.DirEntry, error) {
+	switch {
+	case !f.node.IsDir():
+		return nil, &fs.PathError{Op: "readdir", Path: f.node.Name(), Err: fs.ErrInvalid}
+	case count <= 0:
+		count = len(f.unread)
+	case len(f.unread) == 0:
+		return nil, io.EOF
+	}
+	entries := slices.Clone(f.unread[:min(count, len(f.unread))])
+	f.unread = f.unread[len(entries):]
+	return entries, nil
+}
