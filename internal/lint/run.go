@@ -23,10 +23,11 @@ import (
 func Run(ctx context.Context, options Options) (*Result, error) {
 	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
 	env := model.Env{
-		Repo:      repo.New(options.FS),
-		Remote:    cmp.Or[remote.Store](options.Remote, remote.Empty{}),
-		API:       cmp.Or(options.Kubernetes, api.Newest()),
-		BuildTime: cmp.Or(options.BuildTime, limits.BuildTime),
+		Repo:          repo.New(options.FS),
+		Remote:        cmp.Or[remote.Store](options.Remote, remote.Empty{}),
+		API:           cmp.Or(options.Kubernetes, api.Newest()),
+		VersionChosen: options.Kubernetes != nil,
+		BuildTime:     cmp.Or(options.BuildTime, limits.BuildTime),
 	}
 	if err := kube.Emulate(env.API); err != nil {
 		return nil, err
@@ -42,7 +43,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	suite.cluster = &model.Cluster{API: env.API, VersionChosen: options.Kubernetes != nil, CRDs: crds.find, Catalog: options.Catalog}
+	suite.cluster = &model.Cluster{API: env.API, VersionChosen: env.VersionChosen, CRDs: crds.find, Catalog: options.Catalog}
 
 	selection := newSelection(plan, options)
 	jobs := slices.DeleteFunc(plan.Jobs, func(job *model.Job) bool { return !selection.needs(job) })

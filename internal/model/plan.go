@@ -81,6 +81,8 @@ type Env struct {
 	Remote remote.Store
 	// API is the Kubernetes release that is being checked for.
 	API *api.Release
+	// VersionChosen is false when that is only the default.
+	VersionChosen bool
 	// BuildTime bounds one build or render.
 	BuildTime time.Duration
 }
