@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/kval-lint/kval-lint/internal/helm"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
 	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/remote"
@@ -52,12 +53,8 @@ type Target struct {
 	Recursive bool
 }
 
-// A ValueSet is a chart folder and the values files to render it with, lowest
-// precedence first. Paths are relative to the repository root.
-type ValueSet struct {
-	Chart string
-	Files []string
-}
+// A ValueSet is a chart folder and the values files to render it with.
+type ValueSet = helm.ValueSet
 
 // A Result is what a run found, before severities and suppression.
 type Result struct {

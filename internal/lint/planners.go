@@ -3,6 +3,7 @@ package lint
 import (
 	"context"
 
+	"github.com/kval-lint/kval-lint/internal/helm"
 	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/plain"
 )
@@ -16,7 +17,7 @@ func makePlan(ctx context.Context, env model.Env, options Options) *model.Plan {
 		named[target.Path] = true
 	}
 
-	// helm
+	helm.Plan(plan, options.ValueSets)
 
 	// kustomize
 

@@ -1,0 +1,146 @@
+package helm
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+
+	"github.com/kval-lint/kval-lint/internal/helm/templates"
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+// rerunner returns a function that renders again with one value changed.
+func (r *Render) rerunner(ctx context.Context) func(source.Path, any) *templates.Result {
+	var results sync.Map
+	return func(path source.Path, value any) *templates.Result {
+		run, _ := results.LoadOrStore(fmt.Sprintf("%s=%#v", path, value), sync.OnceValue(func() *templates.Result {
+			values, input := templates.Copy(r.Values), r.input
+			setPath(values, path, value)
+			input.Top = common.Values{"Values": common.Values(values), "Release": input.Top["Release"], "Capabilities": input.Top["Capabilities"]}
+			return templates.Run(ctx, input)
+		}))
+		return run.(func() *templates.Result)()
+	}
+}
+
+// keeps reports whether the manifest's template, in another run, still writes
+// an object of its kind whose field passes a test.
+func (m *manifest) keeps(result *templates.Result, field source.Path, test func(value any) bool) bool {
+	return slices.ContainsFunc(m.render.loaded.parse(result.Output[m.name]), func(other part) bool {
+		value, exists := field.Lookup(other.Data)
+		return exists && source.Get[string](other.Data, "kind") == source.Get[string](m.Data, "kind") && test(value)
+	})
+}
+
+// hangsOn reports whether changing a value changes a field.
+func (m *manifest) hangsOn(field, path source.Path) bool {
+	var changed any = "7"
+	switch value := m.render.value(path).(type) {
+	case bool:
+		changed = !value
+	case float64:
+		changed = value + 1
+	case int64:
+		changed = value + 1
+	}
+	rendered, _ := field.Lookup(m.Data)
+	return !m.keeps(m.render.rerun(path, changed), field, func(value any) bool { return !isCollection(value) && value == rendered })
+}
+
+// broughtAbout moves a fault in text that the user cannot edit to the user's
+// value that switches it on. If there is none, the fault is not reported.
+func (m *manifest) broughtAbout(b blame, field source.Path, location source.Location, writes source.Related) source.Location {
+	r := m.render
+	rendered, _ := field.Lookup(m.Data)
+	suspects := conditions(b.writer.Guard)
+	if m.Err == nil && (rendered == nil || isCollection(rendered)) {
+		// What a map lacks may have been switched off.
+		for _, writer := range m.writers(m.content(field)) {
+			if writer.IsBlock() {
+				suspects = append(suspects, pathsOf(ownReads(writer))...)
+			}
+		}
+	}
+	cause, found := r.firstCause(suspects, func(result *templates.Result) bool {
+		if m.Fields() == nil {
+			return slices.ContainsFunc(r.loaded.parse(result.Output[m.name]), func(other part) bool { return other.Fields() == nil })
+		}
+		return m.keeps(result, field, func(value any) bool { return addsNothing(value, rendered) })
+	})
+	if !found {
+		cause, found = r.enablingValue(m.chart)
+	}
+	if !found && b.value != nil && !b.onValue && r.Release.own == (authored{}) && isEmpty(r.value(b.value)) {
+		// The chart needs a value that the release leaves out.
+		return source.Location{Span: r.Release.At.Span, Trust: max(b.trust, source.Derived), Via: append(location.Via, writes)}
+	} else if !found {
+		return location
+	}
+	if r.isRefusedBySchema(cause) {
+		return unreported
+	}
+	writes.Message += " because of this value"
+	location = r.Locate(cause, source.Value).AtMost(max(b.trust, source.Derived))
+	location.Via = append(slices.Clip(location.Via), writes)
+	return location
+}
+
+// addsNothing reports whether a field would surely be as wrong with another
+// value: the same scalar, or a map with none of the keys that it may lack.
+func addsNothing(other, rendered any) bool {
+	fields, isMap := rendered.(map[string]any)
+	for key := range source.Get[map[string]any](other) {
+		if _, has := fields[key]; isMap && !has {
+			return false
+		}
+	}
+	return kindOf(other) == kindOf(rendered) && (isCollection(rendered) || other == rendered)
+}
+
+// firstCause returns the first suspect that is the user's, and with whose default
+// a fault no longer persists.
+func (r *Render) firstCause(suspects []source.Path, persists func(*templates.Result) bool) (source.Path, bool) {
+	trials := 0
+	for _, path := range suspects {
+		// A read that goes through a scalar or a null is stopped there.
+		if _, isSet := r.writer(path); !isSet {
+			path = path[:min(len(path.Existing(r.Values))+1, len(path))]
+			if _, isNull := r.writer(path); !isNull && !isCollection(r.value(path.Parent())) {
+				path = path.Parent()
+			}
+		}
+		// An item of a list cannot be taken out of it.
+		list := path
+		if at := slices.IndexFunc(path, isIndex); at >= 0 {
+			list = path[:at]
+		}
+		original, isOverride := r.overridden(list)
+		if !isOverride || sameData(original, r.value(list)) || r.Locate(path, source.Value).Span.File.External {
+			continue
+		}
+		if trials++; trials <= maxTrials && !persists(r.rerun(list, original)) {
+			return path, true
+		}
+	}
+	return nil, false
+}
+
+// enablingValue returns the user's value that switches on a subchart which its
+// parent ships switched off.
+func (r *Render) enablingValue(chart *Chart) (source.Path, bool) {
+	for ; chart.Parent != nil; chart = chart.Parent {
+		for _, condition := range chart.Conditions {
+			path := chart.Parent.Path.Child(condition...)
+			shipped, isShipped := r.firstWriter(path, func(w writer) bool { return w.chart != nil && w.chart.External })
+			if isShipped && r.value(path) == true {
+				if original, _ := shipped.value(); original == false {
+					return path, true
+				}
+			}
+		}
+	}
+	return nil, false
+}

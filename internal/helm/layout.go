@@ -1,0 +1,211 @@
+package helm
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kval-lint/kval-lint/internal/helm/templates"
+	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+// An indented block is the lines that one indent or nindent action wrote.
+type indented struct {
+	action *templates.Action
+	// first is its first line in the document, and indent that line's indentation.
+	first, indent int
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
+
+// lineBefore returns the nearest line above that holds YAML, or 0.
+func (p part) lineBefore(line int) int {
+	for line--; line > 0; line-- {
+		if text := strings.TrimSpace(p.File.Line(line)); text != "" && text[0] != '#' {
+			break
+		}
+	}
+	return line
+}
+
+// leader returns the writer of a line's first character.
+func (m *manifest) leader(line int) (templates.Segment, bool) {
+	start := m.File.LineSpan(line).Start
+	writers := visible(m.writers(m.File.Span(start, start+1)))
+	if line == 0 || len(writers) == 0 {
+		return templates.Segment{}, false
+	}
+	return writers[0], true
+}
+
+// maxBlockLines bounds the search for a block's first line, which is slow.
+const maxBlockLines = 300
+
+// blocksAround lists the indented blocks that hold a line, innermost first.
+func (m *manifest) blocksAround(writer templates.Segment, line int) []indented {
+	var blocks []indented
+	action := writer.Action
+	if action == nil {
+		action = writer.Guard
+	}
+	for first := line; action != nil; action = action.Guard {
+		if !action.Site.Calls("indent", "nindent") || !action.Site.InFile() {
+			continue
+		}
+		for {
+			above, found := m.leader(m.lineBefore(first))
+			if !found || !isWithin(above, action) {
+				break
+			}
+			if first = m.lineBefore(first); line-first > maxBlockLines {
+				return blocks
+			}
+		}
+		blocks = append(blocks, indented{action: action, first: first, indent: indentOf(m.File.Line(first))})
+	}
+	return blocks
+}
+
+// drift compares where a block's lines start with where its action stands in the
+// template, which is nearly always where its author means them to start.
+func (m *manifest) drift(block indented) int {
+	span := block.action.Site.Span
+	line := span.File.Line(span.From().Line)
+	if indentOf(line) != span.From().Column-1 || indentOf(line) == 0 || !isInTemplate(block.action) {
+		return 0
+	}
+	return block.indent - indentOf(line)
+}
+
+// isInTemplate reports whether no enclosing call can have indented an action's text.
+func isInTemplate(action *templates.Action) bool {
+	for guard := action.Guard; guard != nil; guard = guard.Guard {
+		if !asWriter(guard).IsBlock() {
+			return false
+		}
+	}
+	return true
+}
+
+// misindenter returns the action that put a key at the wrong depth, or nil. The
+// key is then at the top of a block that is not below the key before it.
+func (m *manifest) misindenter(writer templates.Segment, key source.Span) *templates.Action {
+	line := key.From().Line
+	for _, block := range m.blocksAround(writer, line) {
+		if indentOf(m.File.Line(line)) != block.indent || m.lineBefore(block.first) == 0 {
+			continue
+		}
+		above := strings.TrimRight(m.File.Line(m.lineBefore(block.first)), " ")
+		depth := len(above) - len(strings.TrimLeft(above, " -"))
+		if strings.HasPrefix(strings.TrimSpace(m.File.Line(block.first)), "- ") {
+			depth-- // a list may be as deep as its key
+		}
+		opens := strings.HasSuffix(above, ":")
+		if opens && depth >= block.indent || !opens && m.drift(block) != 0 {
+			return block.action
+		}
+	}
+	return nil
+}
+
+// syntaxError reports a document that is not YAML, or not a map.
+func (m *manifest) syntaxError() []model.Finding {
+	r := m.render
+	if slices.ContainsFunc(r.result.Failures, func(f templates.Failure) bool { return f.Template == m.name }) {
+		return nil // it went on without a value that it needs
+	}
+	finding := model.Finding{Rule: model.RuleSyntax, Message: "the template writes text that is not a Kubernetes object"}
+	line := m.Document.Locate(nil, source.Value).Span.From().Line
+	if m.Err != nil {
+		finding = model.SyntaxFinding(m.Err)
+		finding.Message, line = "the template renders "+finding.Message, m.Err.Span.From().Line
+	}
+	b := m.blameLine(line)
+	location := m.place(b, nil)
+	finding = model.At(location, finding.Rule, finding.Message)
+	if r.isShowable(m, line) {
+		finding.Notes = append(finding.Notes, source.Related{Message: "the rendered line is: " + strings.TrimSpace(m.File.Line(line))})
+	}
+	return []model.Finding{finding}
+}
+
+// maxShownLine is the longest rendered line that a note repeats.
+const maxShownLine = 120
+
+func (r *Render) isShowable(m *manifest, line int) bool {
+	text, writers := m.File.Line(line), m.writers(m.File.LineSpan(line))
+	isSensitive := func(read templates.Read) bool { return r.IsSensitive(read.Path) || isCollection(r.value(read.Path)) }
+	return slices.ContainsFunc(visible(writers), isAction) && len(text) <= maxShownLine && !m.File.Concealed(line) &&
+		!secretLine.MatchString(text) && !slices.ContainsFunc(readsOf(writers), isSensitive)
+}
+
+// blameLine finds what broke a line. The parser often trips only on the next
+// one, so the line above is a suspect too.
+func (m *manifest) blameLine(line int) blame {
+	for _, suspect := range []int{line, m.lineBefore(line)} {
+		leader, found := m.leader(suspect)
+		if !found {
+			continue
+		}
+		if b, isValues := m.blameLineOnValue(suspect, suspect == line); isValues {
+			return b
+		}
+		for _, block := range m.blocksAround(leader, suspect) {
+			if m.drift(block) != 0 && (suspect != line || indentOf(m.File.Line(line)) <= block.indent) {
+				return blame{writer: asWriter(block.action)}
+			}
+		}
+	}
+	writers := visible(m.writers(m.File.LineSpan(line)))
+	if len(writers) == 0 {
+		return blame{}
+	}
+	b := blame{writer: writers[0], trust: source.Derived}
+	if copied, isCopied := m.blameCopiedText(b.writer); isCopied {
+		return copied
+	}
+	if at := slices.IndexFunc(writers, isAction); at >= 0 {
+		b.writer = asWriter(writers[at].Inline)
+		if reads := readsOf(writers); len(reads) > 0 {
+			b.value = reads[0].Path
+		}
+	}
+	return b
+}
+
+// blameLineOnValue finds a value on a line that is unknown, or of another kind
+// than the template expects.
+func (m *manifest) blameLineOnValue(line int, isBroken bool) (blame, bool) {
+	r := m.render
+	for _, writer := range m.writers(m.File.LineSpan(line)) {
+		for _, read := range ownReads(writer) {
+			b, value := blame{writer: writer, value: read.Path, onValue: true, trust: source.Derived}, r.value(read.Path)
+			original, _ := r.overridden(read.Path)
+			standsAlone := strings.TrimSpace(writer.Printed) == strings.TrimSpace(m.File.Line(line))
+			switch {
+			case writer.IsBlock():
+			case r.isUnknown(read.Path), writer.Printed == "" && len(ownReads(writer)) == 1 && r.mayBeSupplied(read.Path):
+				b.trust = source.Unknown
+				return b, true
+			case isEmpty(value):
+			case original != nil && kindOf(original) != kindOf(value) && (isCollection(original) || isCollection(value)),
+				writer.Site.Calls(serialisers...) && !isCollection(value) && standsAlone,
+				isBroken && isCollection(value) && m.startsOtherKind(writer, line):
+				return b, true
+			}
+		}
+	}
+	return blame{}, false
+}
+
+// startsOtherKind reports whether toYaml starts a list among the keys of a map,
+// or a map among the items of a list, at the depth that its author meant.
+func (m *manifest) startsOtherKind(writer templates.Segment, line int) bool {
+	isItem := func(line int) bool { return strings.HasPrefix(strings.TrimSpace(m.File.Line(line)), "- ") }
+	indent, above := indentOf(m.File.Line(line)), m.lineBefore(line)
+	for above > 0 && indentOf(m.File.Line(above)) > indent {
+		above = m.lineBefore(above)
+	}
+	return writer.Site.Calls(serialisers...) && strings.TrimSpace(writer.Printed[:writer.Offset()]) == "" &&
+		indent == writer.Site.Span.From().Column-1 && indentOf(m.File.Line(above)) == indent && isItem(above) != isItem(line)
+}

@@ -1,0 +1,197 @@
+// Package helm renders charts with Helm's own engine, and traces each field of
+// the output to the values line or template line that wrote it.
+package helm
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/repo"
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+// The rules that building a chart can report, beside those in package model.
+const (
+	ruleChart       = "invalid-chart"
+	ruleKubeVersion = "chart-kube-version"
+	ruleTemplate    = "template-error"
+	ruleRequired    = "required-value"
+	ruleExponent    = "exponent-number"
+)
+
+// A ValueSet is a chart folder and the values files to render it with, lowest
+// precedence first. Paths are relative to the repository root.
+type ValueSet struct {
+	Chart string
+	Files []string
+}
+
+// A Builder finds, loads and renders charts. It is safe for concurrent use.
+type Builder struct {
+	env model.Env
+	// folders lists the repository's charts, subcharts included.
+	folders []string
+	// packages holds a func() *Package for each place or remote.Chart asked for.
+	packages sync.Map
+}
+
+// Plan claims the repository's charts, and adds a job for each way to render
+// each root chart. It loads and renders nothing.
+func Plan(plan *model.Plan, sets []ValueSet) *Builder {
+	b := &Builder{env: plan.Env}
+	for _, name := range plan.Repo.Files {
+		if path.Base(name) == chartFile && !isManifest(plan.Repo, name) {
+			b.folders = append(b.folders, path.Dir(name))
+		}
+	}
+	var roots []string
+	dependedOn := map[string]bool{}
+	for _, dir := range b.folders {
+		claim(plan, dir)
+		if !b.isPartOfAnother(dir) {
+			roots = append(roots, dir)
+			for _, input := range b.Local(plan.Repo, dir).Inputs[1:] {
+				dependedOn[input] = true
+			}
+		}
+	}
+	for _, dir := range roots {
+		own := authored{defaults: true, installerMayAdd: true, needsParent: dependedOn[dir]}
+		plan.Jobs = append(plan.Jobs, b.job(ValueSet{Chart: dir}, own))
+		for _, name := range plan.Repo.Below(dir) {
+			if isOverride, isTest := overrideRole(dir, name); isOverride {
+				own.defaults, own.installerMayAdd = false, !isTest
+				plan.Jobs = append(plan.Jobs, b.job(ValueSet{Chart: dir, Files: []string{name}}, own))
+			}
+		}
+	}
+	for _, set := range sets {
+		for _, name := range set.Files {
+			plan.Roles[name] = model.Claimed
+		}
+		plan.Jobs = append(plan.Jobs, b.job(set, authored{}))
+	}
+	return b
+}
+
+// isManifest tells a Kubernetes object that happens to be called Chart.yaml.
+func isManifest(files *repo.Repo, name string) bool {
+	fields := fieldsIn(files, name)
+	return fields["kind"] != nil && fields["metadata"] != nil && fields["name"] == nil
+}
+
+// fieldsIn returns a file's first document. Loading the chart reports any fault.
+func fieldsIn(files *repo.Repo, name string) map[string]any {
+	if file, err := files.File(name); err == nil {
+		if documents := source.ParseYAML(file); len(documents) > 0 {
+			return documents[0].Fields()
+		}
+	}
+	return nil
+}
+
+// isPartOfAnother reports whether a chart is a subchart, or the output of a template.
+func (b *Builder) isPartOfAnother(dir string) bool {
+	return slices.ContainsFunc(b.folders, func(outer string) bool {
+		return path.Dir(dir) == path.Join(outer, "charts") || repo.Within(path.Join(outer, "templates"), dir)
+	})
+}
+
+var chartParts = []string{
+	chartFile, "Chart.lock", requirementsFile, "requirements.lock", "templates", "crds", "files", "ci", "tests", "charts",
+}
+
+// claim takes the files that are Helm's. Anything else in the folder stays what
+// it looks like, unless a template names it for .Files.
+func claim(plan *model.Plan, dir string) {
+	var templates []string
+	for _, name := range plan.Repo.Below(path.Join(dir, "templates")) {
+		if file, err := plan.Repo.File(name); err == nil && strings.Contains(file.Text, ".Files") {
+			templates = append(templates, file.Text)
+		}
+	}
+	for _, name := range plan.Repo.Below(dir) {
+		top, _, isFolder := strings.Cut(inside(dir, name), "/")
+		quoted := `"` + top
+		if isFolder {
+			quoted += "/"
+		}
+		isNamed := func(template string) bool { return strings.Contains(template, quoted) }
+		if slices.Contains(chartParts, top) || strings.HasPrefix(top, "values") || repo.IsData(name) && slices.ContainsFunc(templates, isNamed) {
+			plan.Roles[path.Join(dir, top)] = model.Claimed
+		}
+	}
+}
+
+// inside returns a file's path from a folder that holds it.
+func inside(dir, name string) string { return strings.TrimPrefix(name, dir+"/") }
+
+// overrideRole recognises values-*.yaml, and the ci/*.yaml of chart-testing.
+func overrideRole(dir, name string) (isOverride, isTest bool) {
+	if extension := path.Ext(name); extension != ".yaml" && extension != ".yml" {
+		return false, false
+	}
+	if path.Dir(name) == path.Join(dir, "ci") {
+		return true, true
+	}
+	base := path.Base(name)
+	return path.Dir(name) == dir && strings.HasPrefix(base, "values-") && !strings.Contains(base, "schema"), false
+}
+
+// authored describes a render of a chart as its author left it. It is zero for
+// a release that somebody really asks for.
+type authored struct {
+	defaults bool
+	// installerMayAdd is set when the values are not meant to be complete.
+	installerMayAdd bool
+	// needsParent is set when another chart depends on this one, and may be what
+	// gives it its values.
+	needsParent bool
+}
+
+func (b *Builder) job(set ValueSet, own authored) *model.Job {
+	files := b.env.Repo
+	job := &model.Job{Home: path.Join(set.Chart, chartFile), Inputs: slices.Clone(set.Files)}
+	release := Release{Package: b.Local(files, set.Chart), Unit: set.Chart, own: own}
+	if release.Package != nil {
+		job.Inputs, job.Opaque = append(job.Inputs, release.Package.Inputs...), release.Package.Opaque
+	}
+	for i, name := range set.Files {
+		separator := " and "
+		if i == 0 {
+			separator = " with "
+		}
+		release.Unit += separator + inside(set.Chart, name)
+	}
+	job.Build = func(ctx context.Context) []*model.Unit {
+		release.At = source.Location{Span: files.Head(job.Home)}
+		if release.Package == nil {
+			message := fmt.Sprintf("the configuration has values for %q, but no chart is there", set.Chart)
+			return []*model.Unit{{Problems: []model.Finding{model.At(release.At, ruleChart, message)}}}
+		}
+		return []*model.Unit{b.renderFiles(ctx, release, set.Files)}
+	}
+	return job
+}
+
+func (b *Builder) renderFiles(ctx context.Context, release Release, names []string) *model.Unit {
+	var problems []model.Finding
+	for _, name := range names {
+		release.At = source.Location{Span: b.env.Repo.Head(name)}
+		layer, found := Layer{Origin: release.At, Unknown: true}, []model.Finding(nil)
+		if file, err := b.env.Repo.File(name); err != nil {
+			found = []model.Finding{unreadable(release.At.Span, err)}
+		} else {
+			layer, found = ReadLayer(file)
+		}
+		release.Layers, problems = append(release.Layers, layer), append(problems, found...)
+	}
+	unit := b.Render(ctx, release)
+	unit.Problems = append(unit.Problems, problems...)
+	return unit
+}

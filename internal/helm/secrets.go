@@ -1,0 +1,130 @@
+package helm
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kval-lint/kval-lint/internal/helm/templates"
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+const secretWords = `(?i)(password|passwd|passphrase|token|secret|credentials|(api|secret|access|private|license)[_-]?key)`
+
+var (
+	secretKey  = regexp.MustCompile(secretWords + `$`)
+	secretLine = regexp.MustCompile(secretWords + `["']?\s*[:=]\s*\S`)
+	// namesASecret matches the keys that only refer to one, or switch it on.
+	namesASecret = regexp.MustCompile(`(?i)^(existing|automount|use|create)|pullsecret`)
+)
+
+// IsSensitive reports whether the value at a path must not be printed: it is
+// under a key such as password, is from a sensitive layer, or reaches a Secret.
+func (r *Render) IsSensitive(path source.Path) bool {
+	for _, step := range path {
+		if key, _ := step.(string); secretKey.MatchString(key) && !namesASecret.MatchString(key) {
+			return true
+		}
+	}
+	if w, isSet := r.writer(path); isSet && w.layer.Sensitive {
+		return true
+	}
+	return slices.ContainsFunc(r.secrets(), path.HasPrefix)
+}
+
+// findSecrets lists the values that are written into the data of a Secret.
+func (r *Render) findSecrets() []source.Path {
+	var paths []source.Path
+	for _, m := range r.manifests {
+		if m.Err == nil && source.Get[string](m.Data, "kind") != "Secret" || m.Err != nil && !strings.Contains(m.Text(), "kind: Secret") {
+			continue
+		}
+		for _, writer := range m.secretWriters() {
+			if writer.Action == nil || writer.IsBlock() {
+				continue
+			}
+			for _, read := range writer.Action.AllReads() {
+				if len(read.Path) > len(r.Chart.owner(read.Path).Path) {
+					paths = append(paths, read.Path)
+				}
+			}
+		}
+	}
+	return paths
+}
+
+func (m *manifest) secretWriters() []templates.Segment {
+	if m.Err != nil {
+		return m.writers(m.File.Span(m.Start, m.End))
+	}
+	var writers []templates.Segment
+	for _, key := range []string{"data", "stringData"} {
+		if m.Fields()[key] != nil {
+			writers = append(writers, m.writers(m.content(source.Path{key}))...)
+		}
+	}
+	return writers
+}
+
+// guardOrigins makes the origins of all values conceal what is sensitive, and
+// gives a --set expression the trust that it deserves.
+func (r *Render) guardOrigins() {
+	for i := range r.Layers {
+		r.guardOrigin(&r.Layers[i], nil)
+	}
+	for queue := []*Chart{r.Chart}; len(queue) > 0; queue = append(queue[1:], queue[0].Subcharts...) {
+		if !queue[0].Absent {
+			r.guardOrigin(&queue[0].Defaults, queue[0].Path)
+		}
+	}
+}
+
+func (r *Render) guardOrigin(layer *Layer, prefix source.Path) {
+	inner := layer.Origin
+	layer.Origin = source.OriginFunc(func(path source.Path, part source.Part) source.Location {
+		location := inner.Locate(path, part)
+		sensitive := layer.Sensitive || r.IsSensitive(prefix.Child(path...))
+		if concealIfSecret(location.Span); sensitive {
+			location.Span.Conceal()
+		}
+		if layer.Set == nil {
+			return location
+		}
+		// The name builds every map and list on the way to the value.
+		if value, _ := path.Lookup(layer.Values); !layer.Set.Name.Span.IsZero() && (part == source.Key || isCollection(value)) {
+			location = layer.Set.Name
+		}
+		return location.AtMost(source.Derived)
+	})
+}
+
+// concealIfSecret hides a line that sets something like a password, whatever on
+// it is at fault.
+func concealIfSecret(span source.Span) {
+	if span.IsZero() {
+		return
+	}
+	if line := strings.TrimSpace(span.File.Line(span.From().Line)); secretLine.MatchString(line) && !namesASecret.MatchString(line) {
+		span.Conceal()
+	}
+}
+
+// redact removes the sensitive values among those at the paths from a message
+// that a template composed.
+func (r *Render) redact(message string, paths []source.Path) string {
+	var secrets []string
+	for _, path := range paths {
+		path = path.Existing(r.Values)
+		walk(r.value(path), path, func(path source.Path, value any) {
+			if text := fmt.Sprint(value); !isCollection(value) && !isEmpty(value) && strings.Contains(message, text) && r.IsSensitive(path) {
+				secrets = append(secrets, text)
+			}
+		})
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	for _, secret := range secrets {
+		message = strings.ReplaceAll(message, secret, "***")
+	}
+	return message
+}

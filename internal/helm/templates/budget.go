@@ -1,0 +1,115 @@
+package templates
+
+import (
+	"fmt"
+	"reflect"
+	"runtime"
+	"strings"
+	"sync/atomic"
+
+	"github.com/kval-lint/kval-lint/internal/limits"
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+// itemBytes is what one item of a list or map counts for.
+const itemBytes = 16
+
+var (
+	overBytes   = fmt.Sprintf("rendering builds more than the limit of %d MiB", limits.RenderedBytes>>20)
+	overSteps   = fmt.Sprintf("rendering takes more than the limit of %d loop rounds and template calls", limits.TemplateSteps)
+	overCalls   = fmt.Sprintf("templates call each other deeper than the limit of %d levels", limits.Nesting)
+	overNesting = fmt.Sprintf("a value holds itself, or is nested deeper than the limit of %d levels", limits.Nesting)
+)
+
+// A budget counts what a render has used. It counts all that is built, kept or
+// not, so that the verdict does not hang on the garbage collector.
+type budget struct {
+	bytes, steps int
+	exceeded     string
+	// cancelled is set from outside, when the time is up.
+	cancelled atomic.Bool
+}
+
+// stop ends the render's goroutine. An error or a panic would be caught and
+// quoted again by every enclosing call, which can itself use up memory.
+func (b *budget) stop(limit string) {
+	b.exceeded = limit
+	runtime.Goexit()
+}
+
+func (b *budget) spend(bytes int) {
+	b.afford(float64(bytes))
+	b.bytes += bytes
+}
+
+// afford stops unless so many more bytes can be built. Estimates are products
+// of a template's numbers, which would overflow an int.
+func (b *budget) afford(bytes float64) {
+	if b.cancelled.Load() {
+		runtime.Goexit()
+	}
+	if float64(b.bytes)+bytes > limits.RenderedBytes {
+		b.stop(overBytes)
+	}
+}
+
+func (b *budget) step(bytes int) {
+	if b.steps++; b.steps > limits.TemplateSteps {
+		b.stop(overSteps)
+	}
+	b.spend(bytes)
+}
+
+// measure returns about how long a value is when written out in full. Shared
+// parts count each time, so a small value can be far too long.
+func (b *budget) measure(value any) int { return b.grow(0, value, 0) }
+
+func (b *budget) grow(total int, value any, depth int) int {
+	if depth > limits.Nesting {
+		b.stop(overNesting)
+	}
+	total += 2 * (depth + 1)
+	switch value := value.(type) {
+	case nil, bool, float64, int, int64:
+	case string:
+		total += len(value) + 2*depth*strings.Count(value, "\n")
+	case []byte:
+		total += len(value)
+	case []any:
+		for _, item := range value {
+			total = b.grow(total, item, depth+1)
+		}
+	case map[string]any:
+		for key, item := range value {
+			total = b.grow(total+len(key), item, depth+1)
+		}
+	default:
+		total = b.growOther(total, reflect.ValueOf(value), depth+1)
+	}
+	b.afford(float64(total))
+	return total
+}
+
+func (b *budget) growOther(total int, value reflect.Value, depth int) int {
+	if value.Kind() == reflect.Map || value.Kind() == reflect.Slice {
+		for _, item := range value.Seq2() {
+			total = b.grow(total, item.Interface(), depth)
+		}
+	}
+	return total
+}
+
+// checkAliases stops before YAML text is expanded past the limit.
+func (b *budget) checkAliases(text string) string {
+	b.spend(len(text))
+	if !strings.Contains(text, "&") || !strings.Contains(text, "*") {
+		return text
+	}
+	for _, document := range source.ParseYAML(&source.File{Text: text}) {
+		if document.Err != nil && document.Err.OverLimit {
+			b.stop(document.Err.Message)
+		}
+		b.spend(b.measure(document.Data))
+	}
+	return text
+}

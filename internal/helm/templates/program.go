@@ -1,0 +1,115 @@
+// Package templates runs a chart's templates in Helm's engine, within limits
+// and with the same output every time, and can record who wrote that output.
+//
+// The engine has no hooks but its functions, so each template is parsed once and
+// written out again with calls to ours in between. They print nothing: markers
+// in the text would change every checksum that a chart takes of it.
+package templates
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"text/template/parse"
+
+	"github.com/kval-lint/kval-lint/internal/limits"
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+// A Set holds the templates that run together. Once they are all parsed it is
+// safe for concurrent use.
+type Set struct {
+	sites []*Site
+	// defined holds the names of the defines.
+	defined []string
+}
+
+// A Program is one parsed template file.
+type Program struct {
+	guarded []byte
+	traced  func() []byte
+}
+
+// Text returns what Helm's engine is given in place of the file.
+func (p *Program) Text(traced bool) []byte {
+	if traced {
+		return p.traced()
+	}
+	return p.guarded
+}
+
+// A ParseError says why a template does not parse.
+type ParseError struct {
+	Span      source.Span
+	Message   string
+	OverLimit bool
+}
+
+func (e *ParseError) Error() string { return e.Message }
+
+// rootName names a file's own body. No define can clash with it by accident.
+const rootName = "\x00"
+
+// Parse adds a template file to the set.
+func (s *Set) Parse(file *source.File) (*Program, *ParseError) {
+	if strings.Count(file.Text, "{{") > limits.TemplateActions {
+		message := fmt.Sprintf("the template has more than the limit of %d actions", limits.TemplateActions)
+		return nil, &ParseError{Span: file.LineSpan(1), Message: message, OverLimit: true}
+	}
+	trees := map[string]*parse.Tree{}
+	parser := parse.New(rootName)
+	parser.Mode = parse.SkipFuncCheck
+	if _, err := parser.Parse(file.Text, "", "", trees); err != nil {
+		return nil, explainParseError(file, err)
+	}
+	reader := &siteReader{set: s, file: file}
+	var bodies []body
+	for _, name := range slices.Sorted(maps.Keys(trees)) {
+		bodies = append(bodies, reader.body(name, trees[name].Root))
+		if name != rootName {
+			s.defined = append(s.defined, name)
+		}
+	}
+	if reader.failure != nil {
+		return nil, reader.failure
+	}
+	return &Program{
+		guarded: emit(bodies, false),
+		traced:  sync.OnceValue(func() []byte { return emit(bodies, true) }),
+	}, nil
+}
+
+// Parses reports whether text is a template.
+func Parses(text string) bool {
+	_, failure := new(Set).Parse(&source.File{Text: text})
+	return failure == nil
+}
+
+var (
+	parseErrorForm = regexp.MustCompile(`(?s)^template: \x00:(\d+): (.*?)(?: started at \x00:(\d+))?$`)
+
+	parseWords = strings.NewReplacer(
+		"unexpected EOF", "an if, with, range or define has no {{ end }}",
+		"unexpected {{end}}", "this {{ end }} closes nothing",
+		"unexpected {{else}}", "this {{ else }} belongs to no if, with or range",
+		"unclosed action", "{{ is never closed by }}",
+		"template: multiple definition of template", "the file has two definitions of",
+	)
+)
+
+func explainParseError(file *source.File, err error) *ParseError {
+	parts := parseErrorForm.FindStringSubmatch(err.Error())
+	if parts == nil {
+		return &ParseError{Span: file.LineSpan(1), Message: err.Error()}
+	}
+	line, _ := strconv.Atoi(parts[1])
+	if started, err := strconv.Atoi(parts[3]); err == nil {
+		line = started
+	}
+	line = min(line, file.LineAt(len(strings.TrimRight(file.Text, " \t\n"))))
+	return &ParseError{Span: file.LineSpan(line), Message: parseWords.Replace(parts[2])}
+}
