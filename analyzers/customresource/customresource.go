@@ -33,7 +33,7 @@ func run(pass *analysis.Pass) (any, error) {
 		if judged.Basis != kube.NoSchema {
 			continue
 		}
-		if schema := model.ScopeOf(pass).Cluster.CatalogSchema(judged.Object); schema != nil {
+		if schema, _ := model.ScopeOf(pass).Cluster.CatalogSchema(judged.Object); schema != nil {
 			for _, finding := range schema.Check(judged.Object) {
 				model.Report(pass, finding)
 			}

@@ -43,7 +43,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	suite.cluster = &model.Cluster{API: env.API, VersionChosen: env.VersionChosen, CRDs: crds.find, Catalog: options.Catalog}
+	suite.cluster = &model.Cluster{API: env.API, VersionChosen: env.VersionChosen, CRDs: crds.find, Catalog: options.Catalog, Remote: env.Remote}
 
 	selection := newSelection(plan, options)
 	jobs := slices.DeleteFunc(plan.Jobs, func(job *model.Job) bool { return !selection.needs(job) })

@@ -104,8 +104,10 @@ func (s *suite) analyze(unit *model.Unit, counts *Counts) []model.Finding {
 	for _, judged := range verdicts {
 		if judged.Basis == kube.OtherTool {
 			counts.Objects--
-		} else if judged.Basis == kube.NoSchema && s.cluster.CatalogSchema(judged.Object) == nil {
-			counts.WithoutSchema++
+		} else if judged.Basis == kube.NoSchema {
+			if _, found := s.cluster.CatalogSchema(judged.Object); !found {
+				counts.WithoutSchema++
+			}
 		}
 	}
 	return findings

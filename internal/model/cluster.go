@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/remote"
 )
 
 // A Cluster is what a run knows of the cluster that units are meant for.
@@ -16,19 +17,20 @@ type Cluster struct {
 	// in a stable order. It may build other units to find them.
 	CRDs func(group, kind string) []*Object
 	// Catalog returns the JSON Schema that --schema-location has for a kind.
+	// When it has none, it may still return a Schema that reports why.
 	Catalog func(apiVersion, kind string) (Schema, bool)
+	// Remote holds the documents that values schemas refer to.
+	Remote remote.Store
 
 	memo sync.Map
 }
 
-// CatalogSchema returns the catalog's schema for an object, or nil.
-func (c *Cluster) CatalogSchema(object *Object) Schema {
-	if c.Catalog != nil {
-		if schema, found := c.Catalog(object.APIVersion(), object.Kind()); found {
-			return schema
-		}
+// CatalogSchema asks the catalog, if there is one, about an object's kind.
+func (c *Cluster) CatalogSchema(object *Object) (schema Schema, found bool) {
+	if c.Catalog == nil {
+		return nil, false
 	}
-	return nil
+	return c.Catalog(object.APIVersion(), object.Kind())
 }
 
 // Memo computes a value once in a run. Give the key a type of its own.
