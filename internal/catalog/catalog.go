@@ -150,15 +150,10 @@ func isURL(name string) bool {
 	return strings.HasPrefix(name, "http://") || strings.HasPrefix(name, "https://")
 }
 
-// display leaves out the parts of a URL that may hold credentials.
+// display returns a path or URL as a message may show it.
 func display(name string) string {
 	if !isURL(name) {
 		return name
 	}
-	address, err := url.Parse(name)
-	if err != nil {
-		return "at a malformed URL"
-	}
-	address.User, address.RawQuery = nil, ""
-	return address.String()
+	return jsonschema.Redact(name)
 }

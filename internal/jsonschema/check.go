@@ -44,7 +44,7 @@ func (c *compiler) check(at place) {
 }
 
 func (c *compiler) checkKeyword(at place, f form) {
-	kind := typeOf(at.value)
+	kind := TypeOf(at.value)
 	switch f {
 	case anything:
 	case flag:
@@ -107,7 +107,7 @@ func (c *compiler) checkList(at place, f form) {
 		case slices.ContainsFunc(items[:i], func(earlier any) bool { return reflect.DeepEqual(earlier, item) }):
 			c.fault(at.child(i), source.Value, fmt.Sprintf("%s lists %s twice", at.name(), show(item)))
 		case f == names:
-			c.expect(at.child(i), typeOf(item) == "string", "a string")
+			c.expect(at.child(i), TypeOf(item) == "string", "a string")
 		case f == typeNames:
 			c.checkTypeName(at.child(i))
 		}
@@ -122,7 +122,7 @@ func (c *compiler) checkTypeName(at place) {
 func (c *compiler) checkSubschemas(at place, f form) {
 	items, isList := at.value.([]any)
 	switch {
-	case f == subschemaOrFlag && typeOf(at.value) == "boolean":
+	case f == subschemaOrFlag && TypeOf(at.value) == "boolean":
 	case f == subschemaList || f == subschemaOrList && isList:
 		c.expect(at, len(items) > 0, "a list of one or more schemas")
 		for i := range items {
@@ -142,7 +142,7 @@ func (c *compiler) checkMap(at place, f form) {
 		if f == patternMap {
 			c.checkExpression(at.child(key), source.Key, key)
 		}
-		if f == nameLists || f == dependencyMap && typeOf(fields[key]) == "array" {
+		if f == nameLists || f == dependencyMap && TypeOf(fields[key]) == "array" {
 			c.checkList(at.child(key), names)
 		} else {
 			c.check(at.child(key))

@@ -44,6 +44,8 @@ func (s *Schema) explain(v visit) []Violation {
 			violations = append(violations, s.badName(inner)...)
 		case len(inner.path) > len(v.path) && inner.path.Key() != "" && s.places[inner.node].value == false:
 			violations = append(violations, s.unknownKey(v, inner))
+		case keyword == "then" || keyword == "else":
+			violations = append(violations, conditional(s.explain(inner))...)
 		default:
 			violations = append(violations, s.explain(inner)...)
 		}
@@ -157,7 +159,14 @@ func (s *Schema) noAlternative(v visit, branches []visit) []Violation {
 			nearest[i].Discreet += remark
 		}
 	}
-	return nearest
+	return conditional(nearest)
+}
+
+func conditional(violations []Violation) []Violation {
+	for i := range violations {
+		violations[i].Conditional = true
+	}
+	return violations
 }
 
 // distance says how far a value is from a branch. A wrong constant most likely

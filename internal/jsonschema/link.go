@@ -209,7 +209,7 @@ func (c *compiler) named(at place, keyword string) library.SchemaMap {
 	}
 	fields, nodes := source.Get[map[string]any](value), library.SchemaMap{}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		if typeOf(fields[key]) != "array" {
+		if TypeOf(fields[key]) != "array" {
 			nodes[key] = c.node(at.child(keyword).child(key))
 		}
 	}

@@ -224,7 +224,7 @@ var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
 func follow(at place, pointer string) (place, bool) {
 	for _, token := range strings.Split(pointer, "/")[1:] {
 		var step any = pointerEscapes.Replace(token)
-		if index, err := strconv.Atoi(token); err == nil && index >= 0 && typeOf(at.value) == "array" {
+		if index, err := strconv.Atoi(token); err == nil && index >= 0 && TypeOf(at.value) == "array" {
 			step = index
 		}
 		if _, found := (source.Path{step}).Lookup(at.value); !found {

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"sync"
 
@@ -58,6 +59,16 @@ type Reference struct {
 	Path source.Path
 }
 
+// Redact leaves out the parts of a URL that may hold credentials.
+func Redact(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return "a malformed URL"
+	}
+	parsed.User, parsed.RawQuery = nil, ""
+	return parsed.String()
+}
+
 // Compile takes a schema as decoded JSON. If Helm would refuse the schema, it
 // returns nil and the faults, whose paths are into the schema.
 func Compile(schema any, options Options) (*Schema, []Violation) {
@@ -79,20 +90,24 @@ func Compile(schema any, options Options) (*Schema, []Violation) {
 func (s *Schema) Missing() []Reference { return s.missing }
 
 // Validate returns the faults of decoded data, sorted by path.
-func (s *Schema) Validate(data any) (violations []Violation) {
+func (s *Schema) Validate(data any) []Violation { return s.ValidateAt(nil, data) }
+
+// ValidateAt is Validate for data that lies at a path of something larger. The
+// violations' paths and messages start with that path.
+func (s *Schema) ValidateAt(path source.Path, data any) (violations []Violation) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer func() {
 		cause := recover()
 		if err, isError := cause.(error); isError && errors.Is(err, errTooManySteps) {
 			message := fmt.Sprintf("checking against the schema follows more than the limit of %d references", maxSteps)
-			violations = []Violation{{Kind: OverLimit, Message: message, Discreet: message}}
+			violations = []Violation{{Kind: OverLimit, Path: path, Message: message, Discreet: message}}
 		} else if cause != nil {
 			panic(cause)
 		}
 	}()
 	s.steps = 0
-	return sorted(s.explain(visit{node: s.root, result: s.root.Validate(data), value: data}))
+	return sorted(s.explain(visit{node: s.root, result: s.root.Validate(data), path: path, value: data}))
 }
 
 // step is the format check of every node that holds a reference, which is the

@@ -39,14 +39,24 @@ type Violation struct {
 	Allowed []string
 	// Keyword is the path in the schema of the keyword that refuses the data.
 	Keyword source.Path
+	// Conditional is set when other values chose the branch that holds Keyword.
+	Conditional bool
 	// Message is one line that names the key and may quote its value. Discreet
 	// says the same without the value, for secrets.
 	Message, Discreet string
 }
 
-// typeOf returns a value's JSON type. A whole number is an integer, however it
+// Subject is the path of the value that the violation is about, there or not.
+func (v Violation) Subject() source.Path {
+	if v.Kind == MissingKey {
+		return v.Path.Child(v.Key)
+	}
+	return v.Path
+}
+
+// TypeOf returns a value's JSON type. A whole number is an integer, however it
 // is written.
-func typeOf(value any) string {
+func TypeOf(value any) string {
 	switch value := value.(type) {
 	case nil:
 		return "null"
@@ -65,7 +75,7 @@ func typeOf(value any) string {
 		return "number"
 	case json.Number:
 		rounded, _ := value.Float64() // one that is out of range becomes infinite, which is whole
-		return typeOf(rounded)
+		return TypeOf(rounded)
 	}
 	return "object"
 }
@@ -88,7 +98,7 @@ func Describe(types ...string) string {
 func show(value any) string {
 	switch value := value.(type) {
 	case nil, []any, map[string]any:
-		return Describe(typeOf(value))
+		return Describe(TypeOf(value))
 	case string:
 		return quote(value)
 	case float64:

@@ -3,7 +3,6 @@ package jsonschema
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	library "github.com/kaptinlin/jsonschema"
@@ -58,7 +57,7 @@ func (s *Schema) violation(v visit, keyword, demand string) Violation {
 	}
 	violation := Violation{Path: v.path, Keyword: at.own(), Discreet: v.subject() + " " + demand}
 	violation.Message = violation.Discreet
-	if kind := typeOf(v.value); kind != "array" && kind != "object" {
+	if kind := TypeOf(v.value); kind != "array" && kind != "object" {
 		violation.Message += ", but it is " + show(v.value)
 	}
 	return violation
@@ -84,7 +83,7 @@ func (s *Schema) outright(v visit) (Violation, bool) {
 func (s *Schema) wrongType(v visit, types []string) Violation {
 	violation := s.violation(v, "type", "must be "+Describe(types...))
 	violation.Kind, violation.Allowed = WrongType, slices.Clone(types)
-	kind, demand := typeOf(v.value), violation.Discreet
+	kind, demand := TypeOf(v.value), violation.Discreet
 	violation.Discreet = fmt.Sprintf("%s, but it is %s", demand, Describe(kind))
 	violation.Message = violation.Discreet
 	if kind != "array" && kind != "object" && kind != "null" {
@@ -177,10 +176,9 @@ func (s *Schema) unknownKey(parent, field visit) Violation {
 // patternNode returns the first of the patternProperties that refuses a key's
 // value, or nil. The library's result does not say which pattern it is for.
 func (v visit) patternNode(key string) *library.Schema {
-	patterns := *v.node.PatternProperties
-	for _, pattern := range slices.Sorted(maps.Keys(patterns)) {
-		if regexp.MustCompile(pattern).MatchString(key) && !patterns[pattern].Validate(source.Get[any](v.value, key)).Valid {
-			return patterns[pattern]
+	for _, node := range listing(&library.Schema{PatternProperties: v.node.PatternProperties}, key) {
+		if !node.Validate(source.Get[any](v.value, key)).Valid {
+			return node
 		}
 	}
 	return nil
