@@ -12,6 +12,9 @@ import (
 	"github.com/kval-lint/kval-lint/analyzers/customresource"
 	"github.com/kval-lint/kval-lint/analyzers/syntax"
 	"github.com/kval-lint/kval-lint/analyzers/unknownfield"
+	"github.com/kval-lint/kval-lint/analyzers/unusedvalues"
+	"github.com/kval-lint/kval-lint/analyzers/values"
+	"github.com/kval-lint/kval-lint/analyzers/valuesschema"
 )
 
 // All returns a new list of every built-in analyzer.
@@ -24,5 +27,8 @@ func All() []*analysis.Analyzer {
 		customresource.Analyzer,
 		syntax.Analyzer,
 		unknownfield.Analyzer,
+		unusedvalues.Analyzer,
+		values.Analyzer,
+		valuesschema.Analyzer,
 	}
 }

@@ -175,6 +175,13 @@ func (r *Render) mayBeSupplied(path source.Path) bool {
 	return isSet || r.awaitsInstaller() || r.isLeftBlank(path)
 }
 
+// LeavesToInstaller reports whether a value may rightly be unset: the chart is
+// rendered on its own with values that need not be complete, and no layer sets it.
+func (r *Render) LeavesToInstaller(path source.Path) bool {
+	w, isSet := r.writer(path)
+	return (r.Release.own.installerMayAdd || r.Release.own.needsParent) && (!isSet || w.chart != nil)
+}
+
 func (r *Render) mayComeFromAbsent(path source.Path) bool {
 	owner := r.Chart.owner(path)
 	return owner.Absent || slices.ContainsFunc(owner.importers(path[len(owner.Path):]), func(w writer) bool { return w.chart.Absent })

@@ -1,0 +1,175 @@
+package valuesschema
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/kval-lint/kval-lint/internal/chartvalues"
+	"github.com/kval-lint/kval-lint/internal/helm/usage"
+	"github.com/kval-lint/kval-lint/internal/jsonschema"
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+// maxRoutes bounds the different sets of switches that one value is tried under.
+const maxRoutes = 3
+
+// A setting is one value that a trial depends on.
+type setting struct {
+	path  source.Path
+	value any
+	// holds is set when the defaults already meet the need that value states.
+	holds bool
+}
+
+// A trial puts a marker in one value, with the switches that lead to its use.
+type trial struct {
+	id       int
+	path     source.Path
+	switches []setting
+	// shapes are the JSON types still to try for the marker, the next one first.
+	// A marker that is spliced among other keys or items must be of their sort.
+	shapes []string
+}
+
+// token is the scalar in the marker.
+func (t trial) token() any {
+	const firstNumber = 41_000 // a port that no chart has as a default
+	if t.shapes[0] == "integer" {
+		return int64(firstNumber + t.id)
+	}
+	return fmt.Sprintf("kvalmarker%dx", t.id)
+}
+
+func (t trial) marker() any {
+	switch token := t.token(); t.shapes[0] {
+	case "object":
+		return map[string]any{fmt.Sprint(token): token}
+	case "array":
+		return []any{token}
+	default:
+		return token
+	}
+}
+
+// with returns the trial's settings with a value in place of the marker.
+func (t trial) with(value any) []setting {
+	return append([]setting{{path: t.path, value: value}}, t.switches...)
+}
+
+// candidates returns a trial for each way in which the templates write out a
+// value that the schema types.
+func (c check) candidates() []trial {
+	// A template that asks for a value's type is written to take several.
+	inspected := map[string]bool{}
+	for _, use := range c.uses {
+		if use.Form == usage.Inspected {
+			inspected[use.Path.String()] = true
+		}
+	}
+	var trials []trial
+	tried, routes := map[string]bool{}, map[string]int{}
+	for _, use := range c.uses {
+		shapes := c.shapes(use)
+		if shapes == nil || inspected[use.Path.String()] {
+			continue
+		}
+		switches, reachable := c.switches(use)
+		name := use.Path.String()
+		if route := fmt.Sprint(name, shapes, assignments(switches)); reachable && !tried[route] && routes[name] < maxRoutes {
+			tried[route] = true
+			routes[name]++
+			trials = append(trials, trial{len(trials), use.Path, switches, shapes})
+		}
+	}
+	return trials
+}
+
+// shapes returns the markers that suit a use, or nil if it can show no conflict.
+func (c check) shapes(use usage.Use) []string {
+	if use.Form < usage.Ranged || use.Form > usage.Serialized || len(use.Path) <= len(c.chart.Path) ||
+		!use.Path.HasPrefix(c.chart.Path) || slices.Contains(use.Path, any(usage.Any)) {
+		return nil
+	}
+	outline := c.outline.Below(use.Path[len(c.chart.Path):])
+	allowed := outline.Types()
+	switch {
+	case outline.IsOpen() || len(allowed) == 0:
+		return nil
+	case use.Form == usage.Ranged:
+		// Only a map that is copied key by key arrives unchanged, as labels do.
+		if slices.Contains(allowed, "object") && c.reads.At(use.Path.Child(example)...).Whole() {
+			return []string{"object"}
+		}
+		return nil
+	case use.Form == usage.Printed && slices.Contains(allowed, "string"):
+		return nil // text that is printed as it is can be any YAML
+	case use.Form == usage.Printed && slices.Contains(allowed, "integer"):
+		return []string{"integer"}
+	case use.Form == usage.Printed:
+		return []string{"string"}
+	case jsonschema.TypeOf(c.current(use.Path)) == "array" || !slices.Contains(allowed, "object") && slices.Contains(allowed, "array"):
+		return []string{"array", "object"}
+	}
+	return []string{"object", "array"}
+}
+
+// switches turns a use's guards into settings. It returns false for a use that
+// is reached only while the value itself is empty or has one fixed text.
+func (c check) switches(use usage.Use) (switches []setting, reachable bool) {
+	for _, guard := range use.Guards {
+		if use.Path.HasPrefix(guard.Path) {
+			if guard.Want != true {
+				return nil, false
+			}
+			continue
+		}
+		current := c.current(guard.Path)
+		next := setting{guard.Path, guard.Want, current == guard.Want || isTrue(current) == guard.Want}
+		if !next.holds && guard.Want == true && current != nil {
+			next.value = plainSamples[jsonschema.TypeOf(current)]
+		}
+		switches = append(switches, next)
+	}
+	return switches, true
+}
+
+func isTrue(value any) bool {
+	return !chartvalues.IsEmpty(value) && value != false && value != 0.0 && value != int64(0)
+}
+
+func assignments(settings []setting) []setting {
+	return slices.DeleteFunc(slices.Clone(settings), func(s setting) bool { return s.holds })
+}
+
+// clashes reports whether two settings cannot share a render.
+func (s setting) clashes(other setting) bool {
+	switch {
+	case len(s.path) > len(other.path):
+		return other.clashes(s)
+	case !other.path.HasPrefix(s.path) || s.holds && other.holds:
+		return false
+	case len(s.path) < len(other.path):
+		return !s.holds || s.value != true
+	case s.holds && s.value == true || other.holds && other.value == true:
+		return isTrue(s.value) != isTrue(other.value)
+	}
+	return !reflect.DeepEqual(s.value, other.value)
+}
+
+// batches packs trials into as few renders as a first fit gives.
+func batches(trials []trial) [][]trial {
+	var packed [][]trial
+	var settings [][]setting
+	for _, next := range trials {
+		needs := next.with(next.marker())
+		at := slices.IndexFunc(settings, func(taken []setting) bool {
+			return !slices.ContainsFunc(needs, func(need setting) bool { return slices.ContainsFunc(taken, need.clashes) })
+		})
+		if at < 0 {
+			at, packed, settings = len(packed), append(packed, nil), append(settings, nil)
+		}
+		packed[at], settings[at] = append(packed[at], next), append(settings[at], needs...)
+	}
+	return packed
+}
