@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/kval-lint/kval-lint/internal/kube/api"
-	"github.com/kval-lint/kval-lint/internal/remote"
 	"github.com/kval-lint/kval-lint/internal/report"
 )
 
@@ -17,7 +16,7 @@ func (p *program) check(ctx context.Context, flags *checkFlags, paths []string) 
 	if err = cmp.Or(flags.conflict(paths), err); err != nil {
 		return err
 	}
-	s, err := p.open(&flags.inputFlags, paths, remote.Empty{})
+	s, err := p.open(&flags.inputFlags, paths)
 	if err != nil {
 		return err
 	}

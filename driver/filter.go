@@ -27,7 +27,7 @@ func (s *session) policy() rules.Policy {
 
 // lint runs the engine, and leaves out what is disabled or under an ignore comment.
 func (s *session) lint(ctx context.Context, options lint.Options) (*outcome, error) {
-	result, err := s.runEngine(ctx, options)
+	result, err := s.run(ctx, options)
 	if err != nil {
 		return nil, err
 	}

@@ -25,6 +25,8 @@ type inputFlags struct {
 	exclude, skip, reject    []string
 	crds, schemaLocations    []string
 	jobs                     int
+	cacheDir                 string
+	fetch                    bool
 }
 
 // checkFlags add what becomes of the findings.
@@ -63,6 +65,7 @@ func (f *inputFlags) register(command *cobra.Command) {
 	set.StringArrayVar(&f.exclude, "exclude", nil, "do not check the paths that match `PATTERN` (repeatable)")
 	set.StringArrayVar(&f.crds, "crds", nil, "read further CRDs from the file or folder at `PATH` (repeatable)")
 	set.StringArrayVar(&f.schemaLocations, "schema-location", nil, "look for JSON Schemas at kubeconform's `TEMPLATE` (repeatable)")
+	set.StringVar(&f.cacheDir, "cache-dir", "", "keep remote inputs in `DIR` (default: kval-lint in your cache folder)")
 	set.StringSliceVar(&f.skip, "skip", nil, "do not check these `KINDS`, each Kind or apiVersion/Kind")
 	set.StringSliceVar(&f.reject, "reject", nil, "report these `KINDS` as errors")
 	set.StringVar(&f.buildTimeout, "build-timeout", "", fmt.Sprintf("allow this `TIME` for one build or render (default %s)", limits.BuildTime))
@@ -77,6 +80,7 @@ func (f *inputFlags) register(command *cobra.Command) {
 func (f *checkFlags) register(command *cobra.Command, known rules.Set) {
 	f.inputFlags.register(command)
 	set := command.Flags()
+	set.BoolVar(&f.fetch, "fetch", false, "download remote charts, bases and schemas first")
 	set.StringSliceVar(&f.disable, "disable", nil, "turn these `RULES` off, or all")
 	set.StringSliceVar(&f.enable, "enable", nil, "turn these `RULES` back on, or all")
 	set.StringSliceVar(&f.severity, "severity", nil, "set `RULE=LEVEL`, where LEVEL is error, warning or note")

@@ -7,7 +7,6 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/config"
 	"github.com/kval-lint/kval-lint/internal/lint"
-	"github.com/kval-lint/kval-lint/internal/remote"
 	"github.com/kval-lint/kval-lint/internal/repo"
 	"github.com/kval-lint/kval-lint/internal/workspace"
 )
@@ -21,11 +20,13 @@ type session struct {
 	// config holds the settings, with the flags laid over them.
 	config  *config.Config
 	options lint.Options
+	// fetch is nil unless the user asked for downloads.
+	fetch *fetch
 }
 
 // open is the one place where paths, settings and flags become the engine's
-// options. The store answers for remote inputs.
-func (p *program) open(flags *inputFlags, paths []string, store remote.Store) (*session, error) {
+// options.
+func (p *program) open(flags *inputFlags, paths []string) (*session, error) {
 	switch {
 	case len(paths) == 0 && flags.stdinName != "":
 		paths = []string{workspace.StdinArg}
@@ -46,6 +47,10 @@ func (p *program) open(flags *inputFlags, paths []string, store remote.Store) (*
 		return nil, err
 	}
 	if err := s.applyInputFlags(flags); err != nil {
+		return nil, err
+	}
+	store, err := s.openCache(flags)
+	if err != nil {
 		return nil, err
 	}
 	s.options = lint.Options{
