@@ -43,6 +43,7 @@ func Main(analyzers ...*analysis.Analyzer) {
 	// Without this, a closed pipe would end the process with nothing said.
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	reserveHeadroom()
 	console := takeConsole()
 	done := make(chan error, 1)
 	go func() { done <- execute(ctx, console, analyzers) }()

@@ -13,10 +13,11 @@ import (
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
-func judgeBuiltIn(release *api.Release, kind *api.Kind, object *model.Object) *Verdict {
+func judgeBuiltIn(cluster *model.Cluster, kind *api.Kind, object *model.Object) *Verdict {
+	release := cluster.API
 	verdict := &Verdict{Basis: BuiltIn, BuiltInKind: kind}
 	if kind.Served.Has(release.Minor) {
-		verdict.Faults = checkServed(release, kind, object)
+		verdict.Faults = checkServed(cluster, kind, object)
 		return verdict
 	}
 
@@ -40,7 +41,7 @@ func judgeBuiltIn(release *api.Release, kind *api.Kind, object *model.Object) *V
 	}
 	moved := &model.Object{Data: maps.Clone(data), Partial: object.Partial}
 	moved.Data["apiVersion"] = verdict.Successor.APIVersion
-	for _, fault := range checkServed(release, verdict.Successor, moved) {
+	for _, fault := range checkServed(cluster, verdict.Successor, moved) {
 		_, written := fault.Path.Lookup(object.Data)
 		sameInEveryVersion := slices.Contains(fault.Path, "containers") || fault.Path.HasPrefix(source.Path{"metadata", "name"})
 		if written && sameInEveryVersion {
@@ -54,12 +55,13 @@ func judgeBuiltIn(release *api.Release, kind *api.Kind, object *model.Object) *V
 
 // checkServed does what the server does on a create, but goes on after a field
 // that does not decode, so that one run shows every fault.
-func checkServed(release *api.Release, kind *api.Kind, object *model.Object) []Fault {
+func checkServed(cluster *model.Cluster, kind *api.Kind, object *model.Object) []Fault {
+	release := cluster.API
 	shape := checkShape(release, kind.Type, object)
 	if object.Partial {
 		return shape.faults
 	}
-	rejections, warnings := create(kind, shape.repaired)
+	rejections, warnings := createSharingCEL(cluster, kind, shape.repaired)
 	if len(rejections)+len(warnings) == 0 {
 		return shape.faults
 	}

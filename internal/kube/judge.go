@@ -41,7 +41,7 @@ func (j *Judge) Verdict(object *model.Object) *Verdict {
 		object = decrypted
 	}
 	if kind := api.AnyKind(object.APIVersion(), object.Kind()); kind != nil {
-		judge := func() *Verdict { return guarded(func() *Verdict { return judgeBuiltIn(j.cluster.API, kind, object) }) }
+		judge := func() *Verdict { return guarded(func() *Verdict { return judgeBuiltIn(j.cluster, kind, object) }) }
 		if _, _, isCRD := object.Defines(); !j.shared && !isCRD {
 			return judge()
 		}
