@@ -43,11 +43,23 @@ func matchLines(inner, host *File, first int) []int {
 	for i, line := range lines {
 		column := strings.LastIndex(host.Line(first+i), line)
 		if column < 0 && strings.TrimSpace(line) != "" {
-			return nil
+			var filled bool
+			if column, filled = filledIn(host.Line(first+i), line); !filled {
+				return nil
+			}
 		}
 		starts[i] = host.LineStart(first+i) + max(column, 0)
 	}
 	return starts
+}
+
+// filledIn reports whether line can be written with its variables filled in, and
+// the column at which it then starts.
+func filledIn(written, line string) (column int, filled bool) {
+	hostText, text := strings.TrimLeft(written, " \t"), strings.TrimLeft(line, " \t")
+	variable := strings.IndexAny(hostText, "${")
+	column = len(written) - len(hostText) - (len(line) - len(text))
+	return column, variable >= 0 && strings.HasPrefix(text, hostText[:variable])
 }
 
 func (e *embedding) translate(inner *File, start, end int) Span {
@@ -56,7 +68,9 @@ func (e *embedding) translate(inner *File, start, end int) Span {
 	}
 	toHost := func(offset int) int {
 		line := min(inner.LineAt(offset), len(e.starts))
-		return e.starts[line-1] + min(offset-inner.LineStart(line), len(inner.Line(line)))
+		// A line whose variables were filled in may be longer than it is written.
+		written, _, _ := strings.Cut(e.at.File.Text[e.starts[line-1]:], "\n")
+		return e.starts[line-1] + min(offset-inner.LineStart(line), len(inner.Line(line)), len(written))
 	}
 	return e.at.File.Span(toHost(start), toHost(end))
 }
