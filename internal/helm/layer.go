@@ -127,6 +127,12 @@ func withFloats(data any) any {
 // unknownText stands in for a value that a layer sets but cannot tell.
 const unknownText = "${unknown}"
 
+// CheckLayers returns the faults that Helm finds in layers whatever the chart is.
+func CheckLayers(layers []Layer) []model.Finding {
+	_, _, problems := mergeLayers(layers)
+	return problems
+}
+
 // mergeLayers merges layers as Helm's command line does, and returns them each
 // with Values of its own.
 func mergeLayers(layers []Layer) (merged map[string]any, resolved []Layer, problems []model.Finding) {

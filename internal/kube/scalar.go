@@ -154,3 +154,9 @@ func (m *mismatch) fault(object *model.Object, path source.Path, value any) Faul
 	}
 	return fault
 }
+
+// TypeFault describes a field whose value has another type than it must.
+func TypeFault(object *model.Object, path source.Path, want api.Shape) Fault {
+	value, _ := path.Lookup(object.Data)
+	return newMismatch(value, want).fault(object, path, value)
+}

@@ -20,6 +20,11 @@ const (
 	TemplateSteps = 1_000_000
 	// TemplateActions bounds the {{ }} actions written in one template file.
 	TemplateActions = 100_000
+	// DeploymentDepth bounds a chain of Applications or Kustomizations that each
+	// deploy the next.
+	DeploymentDepth = 12
+	// TerraformLocalBytes bounds the value of one Terraform local.
+	TerraformLocalBytes = 1 << 20
 	// BuildTime is the default time allowed for one build or render.
 	BuildTime = 20 * time.Second
 	// TreeBytes bounds one fetched git revision once it is unpacked.

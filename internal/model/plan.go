@@ -73,6 +73,8 @@ type Plan struct {
 	// Roles holds the files that are not Plain. A folder's role covers all that
 	// is in it, unless a file or folder further down has a role of its own.
 	Roles map[string]Role
+	// Excluded, if set, reports the paths that the user has taken out of the run.
+	Excluded func(path string) bool
 }
 
 // Env is what every builder works with.
