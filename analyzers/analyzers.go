@@ -10,6 +10,7 @@ import (
 	"github.com/kval-lint/kval-lint/analyzers/conformance"
 	"github.com/kval-lint/kval-lint/analyzers/crdstructure"
 	"github.com/kval-lint/kval-lint/analyzers/customresource"
+	"github.com/kval-lint/kval-lint/analyzers/deployfields"
 	"github.com/kval-lint/kval-lint/analyzers/syntax"
 	"github.com/kval-lint/kval-lint/analyzers/unknownfield"
 	"github.com/kval-lint/kval-lint/analyzers/unusedvalues"
@@ -25,6 +26,7 @@ func All() []*analysis.Analyzer {
 		conformance.Analyzer,
 		crdstructure.Analyzer,
 		customresource.Analyzer,
+		deployfields.Analyzer,
 		syntax.Analyzer,
 		unknownfield.Analyzer,
 		unusedvalues.Analyzer,

@@ -1,0 +1,37 @@
+// Package deployfields checks the types of the fields that kval-lint reads from
+// Argo CD's and Flux's objects, whose CRDs are seldom in the repository.
+package deployfields
+
+import (
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/kval-lint/kval-lint/internal/gitops"
+	"github.com/kval-lint/kval-lint/internal/gitops/deploy"
+	"github.com/kval-lint/kval-lint/internal/kube"
+	"github.com/kval-lint/kval-lint/internal/model"
+)
+
+// Analyzer reports the rule field-type. It is silent where a CRD or a catalog's
+// schema is at hand, as that finds the same faults.
+var Analyzer = &analysis.Analyzer{
+	Name:     "deployfields",
+	Doc:      "check the types of the Argo CD and Flux fields that decide what is deployed",
+	Requires: []*analysis.Analyzer{model.Root, kube.Analyzer},
+	Run:      run,
+}
+
+func run(pass *analysis.Pass) (any, error) {
+	for _, judged := range kube.ResultOf(pass) {
+		shape := gitops.ShapeOf(judged.Object)
+		if shape == nil || judged.Basis != kube.NoSchema {
+			continue
+		}
+		if _, found := model.ScopeOf(pass).Cluster.CatalogSchema(judged.Object); found {
+			continue
+		}
+		for _, mismatch := range deploy.Mismatches(shape, judged.Data) {
+			model.Report(pass, judged.Finding(kube.TypeFault(judged.Object, mismatch.Path, mismatch.Want)))
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,213 @@
+package deploy
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/kval-lint/kval-lint/internal/helm"
+	"github.com/kval-lint/kval-lint/internal/limits"
+	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/repo"
+)
+
+// A walk follows the tools' objects from the planned jobs downwards.
+type walk struct {
+	*Site
+	tools []Tool
+	// declaring holds the files that may declare a tool's object.
+	declaring map[string]bool
+	met       map[sighting]bool
+	found     []*Deployment
+}
+
+// A sighting is an object, as JSON, in one tree of deployments.
+type sighting struct {
+	top    *Deployment
+	object string
+}
+
+// Follow returns all that the tools deploy, and what that deploys in turn.
+//
+// An object counts only in the form in which it reaches the cluster: a child
+// Kustomization with its parent's patches, not as its file has it. So a planned
+// job is followed only once no other one may supersede it.
+func (s *Site) Follow(ctx context.Context, tools []Tool) []*Deployment {
+	w := &walk{Site: s, tools: tools, declaring: map[string]bool{}, met: map[sighting]bool{}}
+	if w.findDeclaringFiles(); len(w.declaring) == 0 {
+		return nil
+	}
+	pending := w.plannedJobs()
+	s.Declared = w.consumers(ctx, pending)
+	s.survey(ctx)
+	asked := map[*Deployment][]*Deployment{}
+	for _, consumer := range s.Declared {
+		asked[consumer.parent] = append(asked[consumer.parent], follow(ctx, consumer)...)
+	}
+	for len(pending) > 0 {
+		var tops, round []*Deployment
+		tops, pending = splitTops(pending, asked)
+		for _, top := range tops {
+			round = append(round, asked[top]...)
+		}
+		w.descend(ctx, round)
+		pending = slices.DeleteFunc(pending, func(d *Deployment) bool { return s.replaced[d.Job.Home] })
+	}
+	return w.found
+}
+
+func (w *walk) findDeclaringFiles() {
+	for _, name := range w.Repo.Files {
+		if !repo.IsData(name) {
+			continue
+		}
+		if file, err := w.Repo.File(name); err == nil && slices.ContainsFunc(w.tools, func(tool Tool) bool { return tool.Declares(file.Text) }) {
+			w.declaring[name] = true
+		}
+	}
+}
+
+// plannedJobs registers the builders' jobs, and returns those worth building.
+func (w *walk) plannedJobs() []*Deployment {
+	var worthwhile []*Deployment
+	for _, job := range w.Jobs {
+		planned := &Deployment{Job: job, Reads: append([]string{job.Home}, job.Inputs...), Provides: job}
+		// What an excluded file asks for must not supersede anything.
+		if excluded := w.Excluded != nil && w.Excluded(job.Home); w.register(planned) && !excluded {
+			worthwhile = append(worthwhile, planned)
+		}
+	}
+	return worthwhile
+}
+
+// register makes a deployment's objects findable, and reports whether a tool's
+// object may be among them.
+func (w *walk) register(d *Deployment) (declares bool) {
+	for _, read := range d.Reads {
+		for _, name := range append([]string{read}, w.Repo.Below(read)...) {
+			declares = declares || w.declaring[name]
+			if d.Provides != nil {
+				w.readers[name] = append(w.readers[name], d)
+			}
+		}
+	}
+	for _, home := range d.Replaces {
+		w.replaced[home] = true
+	}
+	return declares
+}
+
+// splitTops picks the jobs that no other one asks to supersede. In a ring, the
+// first will do.
+func splitTops(pending []*Deployment, asked map[*Deployment][]*Deployment) (tops, rest []*Deployment) {
+	threatened := map[string]bool{}
+	for _, planned := range pending {
+		for _, deployment := range asked[planned] {
+			for _, home := range deployment.Replaces {
+				threatened[home] = threatened[home] || home != planned.Job.Home
+			}
+		}
+	}
+	for _, planned := range pending {
+		if threatened[planned.Job.Home] {
+			rest = append(rest, planned)
+		} else {
+			tops = append(tops, planned)
+		}
+	}
+	if len(tops) == 0 {
+		return rest[:1], rest[1:]
+	}
+	return tops, rest
+}
+
+// descend takes one level at a time, so that every job of a level is known, and
+// can be searched, before any of them is built.
+func (w *walk) descend(ctx context.Context, level []*Deployment) {
+	for depth := 1; len(level) > 0; depth++ {
+		var parents []*Deployment
+		for _, deployment := range level {
+			w.found = append(w.found, deployment)
+			if w.register(deployment) {
+				parents = append(parents, deployment)
+			}
+		}
+		level = nil
+		for _, consumer := range w.consumers(ctx, parents) {
+			switch {
+			case consumer.deploysItself() || w.isRepeat(consumer):
+			case depth == limits.DeploymentDepth:
+				message := fmt.Sprintf("not followed: deployments are nested deeper than the limit of %d levels", limits.DeploymentDepth)
+				level = append(level, consumer.Report(FieldOf(consumer.Object).Get("kind").Finding(model.RuleLimit, message)))
+			default:
+				level = append(level, follow(ctx, consumer)...)
+			}
+		}
+	}
+}
+
+// isRepeat reports whether the same object has been met in the same tree.
+func (w *walk) isRepeat(c Consumer) bool {
+	data, err := json.Marshal(c.Data)
+	key := sighting{top: c.parent.top(), object: string(data)}
+	repeat := err == nil && w.met[key]
+	w.met[key] = true
+	return repeat
+}
+
+// deploysItself is true of flux-system, and of an app of apps that lists itself.
+func (c Consumer) deploysItself() bool {
+	for above := c.parent.by; above != nil; above = above.parent.by {
+		if above.Kind() == c.Kind() && above.Name() == c.Name() && above.Namespace() == c.Namespace() {
+			return true
+		}
+	}
+	return false
+}
+
+// consumers builds deployments and returns the tools' objects among the results.
+func (w *walk) consumers(ctx context.Context, deployments []*Deployment) []Consumer {
+	inParallel(len(deployments), func(i int) { deployments[i].Job.Units(ctx) })
+	var consumers []Consumer
+	for _, deployment := range deployments {
+		for _, unit := range deployment.Job.Units(ctx) {
+			// A chart's defaults are there to be overridden.
+			render, _ := unit.Input.(*helm.Render)
+			provisional := render != nil && (render.Defaults || render.Incomplete)
+			for _, object := range unit.Objects {
+				if tool, shape := ToolFor(w.tools, object); tool != nil {
+					unsure := provisional || object.Partial || len(Mismatches(shape, object.Data)) > 0
+					consumers = append(consumers, Consumer{Object: object, Site: w.Site, Unsure: unsure, tool: tool, unit: unit, parent: deployment})
+				}
+			}
+		}
+	}
+	return consumers
+}
+
+// follow keeps a panic over one object from ending the run.
+func follow(ctx context.Context, c Consumer) (deployments []*Deployment) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			deployments = []*Deployment{c.Report(model.Crash(c.Site.Repo.Head(c.parent.Job.Home), cause))}
+		}
+	}()
+	return c.tool.Follow(ctx, c)
+}
+
+func inParallel(count int, do func(i int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+				do(i)
+			}
+		})
+	}
+	workers.Wait()
+}
