@@ -1,29 +1,22 @@
 package helm
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"sync"
-
-	"helm.sh/helm/v4/pkg/chart/common"
 
 	"github.com/kval-lint/kval-lint/internal/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
-// rerunner returns a function that renders again with one value changed.
-func (r *Render) rerunner(ctx context.Context) func(source.Path, any) *templates.Result {
-	var results sync.Map
-	return func(path source.Path, value any) *templates.Result {
-		run, _ := results.LoadOrStore(fmt.Sprintf("%s=%#v", path, value), sync.OnceValue(func() *templates.Result {
-			values, input := templates.Copy(r.Values), r.input
-			setPath(values, path, value)
-			input.Top = common.Values{"Values": common.Values(values), "Release": input.Top["Release"], "Capabilities": input.Top["Capabilities"]}
-			return templates.Run(ctx, input)
-		}))
-		return run.(func() *templates.Result)()
-	}
+// rerun runs a template again with one value changed.
+func (r *Render) rerun(template string, path source.Path, value any) *templates.Result {
+	run, _ := r.reruns.LoadOrStore(fmt.Sprintf("%s %s=%#v", template, path, value), sync.OnceValue(func() *templates.Result {
+		values := templates.Copy(r.Values)
+		setPath(values, path, value)
+		return r.result.Vary(template, values)
+	}))
+	return run.(func() *templates.Result)()
 }
 
 // keeps reports whether the manifest's template, in another run, still writes
@@ -47,7 +40,7 @@ func (m *manifest) hangsOn(field, path source.Path) bool {
 		changed = value + 1
 	}
 	rendered, _ := field.Lookup(m.Data)
-	return !m.keeps(m.render.rerun(path, changed), field, func(value any) bool { return !isCollection(value) && value == rendered })
+	return !m.keeps(m.render.rerun(m.name, path, changed), field, func(value any) bool { return !isCollection(value) && value == rendered })
 }
 
 // broughtAbout moves a fault in text that the user cannot edit to the user's
@@ -64,7 +57,7 @@ func (m *manifest) broughtAbout(b blame, field source.Path, location source.Loca
 			}
 		}
 	}
-	cause, found := r.firstCause(suspects, func(result *templates.Result) bool {
+	cause, found := r.firstCause(m.name, suspects, func(result *templates.Result) bool {
 		if m.Fields() == nil {
 			return slices.ContainsFunc(r.loaded.parse(result.Output[m.name]), func(other part) bool { return other.Fields() == nil })
 		}
@@ -102,7 +95,7 @@ func addsNothing(other, rendered any) bool {
 
 // firstCause returns the first suspect that is the user's, and with whose default
 // a fault no longer persists.
-func (r *Render) firstCause(suspects []source.Path, persists func(*templates.Result) bool) (source.Path, bool) {
+func (r *Render) firstCause(template string, suspects []source.Path, persists func(*templates.Result) bool) (source.Path, bool) {
 	trials := 0
 	for _, path := range suspects {
 		// A read that goes through a scalar or a null is stopped there.
@@ -121,7 +114,7 @@ func (r *Render) firstCause(suspects []source.Path, persists func(*templates.Res
 		if !isOverride || sameData(original, r.value(list)) || r.Locate(path, source.Value).Span.File.External {
 			continue
 		}
-		if trials++; trials <= maxTrials && !persists(r.rerun(list, original)) {
+		if trials++; trials <= maxTrials && !persists(r.rerun(template, list, original)) {
 			return path, true
 		}
 	}

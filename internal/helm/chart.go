@@ -202,19 +202,22 @@ func (c *Chart) enable(processed *chartv2.Chart) {
 }
 
 // runnable returns the enabled charts for Helm's engine.
-func (c *Chart) runnable(traced bool) *chartv2.Chart {
+func (c *Chart) runnable(text func(string, *templates.Program) []byte) *chartv2.Chart {
 	chart := &chartv2.Chart{Metadata: c.processed.Metadata}
 	if !c.Absent {
 		chart.Files = c.content.base.Files
 	}
 	for _, template := range c.Templates {
-		if template.program != nil {
-			chart.Templates = append(chart.Templates, &common.File{Name: template.Name, Data: template.program.Text(traced)})
+		if template.program == nil {
+			continue
+		}
+		if data := text(c.FullPath()+"/"+template.Name, template.program); data != nil {
+			chart.Templates = append(chart.Templates, &common.File{Name: template.Name, Data: data})
 		}
 	}
 	for _, sub := range c.Subcharts {
 		if sub.Enabled {
-			chart.AddDependency(sub.runnable(traced))
+			chart.AddDependency(sub.runnable(text))
 		}
 	}
 	return chart

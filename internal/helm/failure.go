@@ -99,7 +99,7 @@ func (r *Render) isAwaited(path source.Path) bool {
 
 // cause returns the user's value without which the action would not fail.
 func (r *Render) cause(s stop, suspects []source.Path) (source.Path, bool) {
-	return r.firstCause(suspects, func(result *templates.Result) bool {
+	return r.firstCause(s.Template, suspects, func(result *templates.Result) bool {
 		return slices.ContainsFunc(result.Failures, func(other templates.Failure) bool { return other.Site == s.Site })
 	})
 }

@@ -99,19 +99,9 @@ func (p part) offset(inFile int) int {
 	return min(lines[line-1]+inFile-p.File.LineStart(line), lines[len(lines)-1])
 }
 
-// frame returns the trace of the manifest's template, or nil if the traced run
-// did not write the very same text.
-func (m *manifest) frame() *templates.Frame {
-	frame := m.render.trace().Frames[m.name]
-	if frame == nil || frame.Text() != m.render.result.Output[m.name] {
-		return nil
-	}
-	return frame
-}
-
 // writers returns who wrote a span of the document.
 func (m *manifest) writers(span source.Span) []templates.Segment {
-	if frame := m.frame(); frame != nil {
+	if frame := m.render.result.Frame(m.name); frame != nil {
 		return frame.Writers(m.offset(span.Start), m.offset(span.End))
 	}
 	return nil

@@ -160,7 +160,11 @@ func (m *manifest) blameCopiedText(writer templates.Segment) (blame, bool) {
 	if writer.Action == nil || !strings.Contains(writer.Printed, ": ") && !strings.Contains(writer.Printed, ":\n") {
 		return blame{}, false
 	}
+	given, offset := writer.Given()
 	find := func(text string) (int, bool) {
+		if given != "" && text == given {
+			return offset, true
+		}
 		if at, found := templates.SamePlace(writer.Printed, writer.Offset(), text); found && strings.Contains(text, ":") {
 			return at, true
 		}
@@ -212,7 +216,7 @@ func (m *manifest) copiedFile(writer templates.Segment, find func(string) (int, 
 				shared--
 			}
 		}
-		if shared > most {
+		if best == nil || shared > most {
 			best, offset, most = file, at, shared
 		}
 	}

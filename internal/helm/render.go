@@ -73,10 +73,9 @@ type Render struct {
 	manifests []*manifest
 
 	// These are worked out only for a finding.
-	trace      func() *templates.Result
 	violations func() []jsonschema.Violation
 	secrets    func() []source.Path
-	rerun      func(path source.Path, value any) *templates.Result
+	reruns     sync.Map
 }
 
 // Render builds a release. The unit's Input is a *Render, unless the chart
@@ -202,15 +201,6 @@ func (r *Render) explainMerge(err error) model.Finding {
 func (r *Render) run(ctx context.Context) {
 	r.result = templates.Run(ctx, r.input)
 	r.manifests = r.split(r.result)
-	// A consumer's planning may end before the findings are traced.
-	later := context.WithoutCancel(ctx)
-	r.trace = sync.OnceValue(func() *templates.Result {
-		if r.result.Frames != nil {
-			return r.result
-		}
-		return templates.Trace(later, r.input)
-	})
-	r.rerun = r.rerunner(later)
 }
 
 // Probe renders the chart again with values merged over the release's own, as a

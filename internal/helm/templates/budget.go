@@ -99,10 +99,25 @@ func (b *budget) growOther(total int, value reflect.Value, depth int) int {
 	return total
 }
 
+// hasAnchor reports whether an "&" stands where it could name an anchor, and not
+// only inside a word or as "&&".
+func hasAnchor(text string) bool {
+	for before, after, found := strings.Cut(text, "&"); found; before, after, found = strings.Cut(after, "&") {
+		if (before == "" || !isWordByte(before[len(before)-1])) && after != "" && isWordByte(after[0]) {
+			return true
+		}
+	}
+	return false
+}
+
+func isWordByte(c byte) bool {
+	return c == '_' || c == '-' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+}
+
 // checkAliases stops before YAML text is expanded past the limit.
 func (b *budget) checkAliases(text string) string {
 	b.spend(len(text))
-	if !strings.Contains(text, "&") || !strings.Contains(text, "*") {
+	if !hasAnchor(text) {
 		return text
 	}
 	for _, document := range source.ParseYAML(&source.File{Text: text}) {

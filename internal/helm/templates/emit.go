@@ -11,16 +11,18 @@ import (
 // The functions that emitted templates call. A chart cannot call them itself,
 // because Helm does not define them.
 const (
-	hookEnter   = "kvalEnter"
-	hookLeave   = "kvalLeave"
-	hookRound   = "kvalRound"
-	hookPrint   = "kvalPrint"
-	hookMeasure = "kvalMeasure"
-	hookAliases = "kvalAliases"
-	hookPrepare = "kvalPrepare"
-	hookText    = "kvalText"
-	hookAction  = "kvalAction"
-	hookCalled  = "kvalCalled"
+	hookEnter      = "kvalEnter"
+	hookLeave      = "kvalLeave"
+	hookRound      = "kvalRound"
+	hookPrint      = "kvalPrint"
+	hookMeasure    = "kvalMeasure"
+	hookAliases    = "kvalAliases"
+	hookPrepare    = "kvalPrepare"
+	hookHasActions = "kvalHasActions"
+	hookFilled     = "kvalFilled"
+	hookText       = "kvalText"
+	hookAction     = "kvalAction"
+	hookCalled     = "kvalCalled"
 )
 
 // argumentChecks holds the hook that sees the argument of each of Helm's own
@@ -43,7 +45,7 @@ type emitter struct {
 // emit writes templates out again, with the calls that enforce the limits and,
 // if traced, those that record every step.
 func emit(bodies []body, traced bool) []byte {
-	e := &emitter{traced: traced}
+	e := &emitter{Buffer: *bytes.NewBuffer([]byte{}), traced: traced}
 	for _, b := range bodies {
 		if b.name != rootName {
 			e.action("define " + strconv.Quote(b.name))
@@ -67,7 +69,7 @@ func emit(bodies []body, traced bool) []byte {
 func (e *emitter) action(text string) { e.WriteString("{{" + text + "}}") }
 
 func (e *emitter) hook(name string, site *Site, arguments ...string) {
-	e.action(name + " " + strconv.Itoa(site.id) + " " + strings.Join(arguments, " "))
+	e.action(strings.Join(append([]string{name, strconv.Itoa(site.id)}, arguments...), " "))
 }
 
 func (e *emitter) list(sites []*Site) {
@@ -99,7 +101,8 @@ func (e *emitter) node(site *Site) {
 		e.WriteString("{{")
 		e.pipe(node.Pipe)
 		last := functionOf(node.Pipe.Cmds[len(node.Pipe.Cmds)-1])
-		if len(node.Pipe.Decl) == 0 && (e.traced || !slices.Contains(counted, last)) {
+		_, isConstant := constantText(node)
+		if len(node.Pipe.Decl) == 0 && (e.traced || !isConstant && !slices.Contains(counted, last)) {
 			e.WriteString("|" + hookPrint)
 		}
 		e.WriteString("}}")
@@ -160,6 +163,10 @@ func (e *emitter) pipe(pipe *parse.PipeNode) {
 
 func (e *emitter) command(command *parse.CommandNode) {
 	function := functionOf(command)
+	if function == "tpl" && len(command.Args) == 3 {
+		e.tpl(command.Args[1], command.Args[2])
+		return
+	}
 	check := argumentChecks[function]
 	if check != "" {
 		e.WriteString(check)
@@ -179,6 +186,16 @@ func (e *emitter) command(command *parse.CommandNode) {
 	if check != "" {
 		e.WriteString("|" + function)
 	}
+}
+
+// tpl calls Helm's function only for text that holds an action, because each
+// call copies every template of the chart.
+func (e *emitter) tpl(text, scope parse.Node) {
+	e.WriteString(hookFilled + " (and (" + hookHasActions + " ")
+	e.operand(text)
+	e.WriteString(") (tpl (" + hookPrepare + " (" + hookFilled + " nil)) ")
+	e.operand(scope)
+	e.WriteString("))")
 }
 
 func (e *emitter) operand(node parse.Node) {

@@ -46,6 +46,10 @@ type Segment struct {
 
 	// from and to are marks of the frame; skipped counts the site's marks before from.
 	from, to, skipped int
+	// given is the text in a string given to tpl that the segment came from, if
+	// any, and givenShift turns skipped into marks of that text.
+	given      *Site
+	givenShift int
 }
 
 // IsBlock reports whether the segment is the start of an if, with or range.
@@ -61,11 +65,19 @@ func (s Segment) Span() source.Span {
 	return span.File.Span(span.Start+offsetOfMark(text, s.skipped), span.Start+offsetOfMark(text, s.skipped+len(s.Text)-1)+1)
 }
 
+// Given returns the string given to tpl that a segment came from, and its offset
+// there. The string is "" if there is none.
+func (s Segment) Given() (text string, offset int) {
+	if s.given != nil {
+		return s.given.Span.File.Text, s.given.Span.Start + offsetOfMark(s.given.Span.Text(), s.skipped+s.givenShift)
+	} else if !s.Site.InFile() {
+		return s.Site.Span.File.Text, s.Site.Span.Start
+	}
+	return "", 0
+}
+
 // Offset returns where the segment starts in Printed.
 func (s Segment) Offset() int { return offsetOfMark(s.Printed, s.skipped) }
-
-// Text returns what the template wrote.
-func (f *Frame) Text() string { return f.text }
 
 // Writers returns who wrote the text between two offsets, in order. The actions
 // that wrote nothing there, or at either end, are among them.
@@ -155,6 +167,7 @@ func (s Segment) around(inner []Segment, from, to int) []Segment {
 	for _, segment := range inner {
 		if segment.Action == nil && !segment.Site.InFile() {
 			// The text of a string given to tpl is in no template, but in what the call read.
+			segment.given, segment.givenShift = segment.Site, segment.skipped-(from-s.from+segment.from)
 			segment.Site, segment.Action, segment.Inline, segment.Guard = s.Site, s.Action, s.Action, s.Guard
 			segment.Printed, segment.skipped = s.Printed, from-s.from+segment.from
 		} else if isScalar {

@@ -16,13 +16,17 @@ const noValue = "<no value>"
 
 func (p *pass) functions() template.FuncMap {
 	functions := template.FuncMap{
-		hookEnter:   p.enter,
-		hookLeave:   p.leave,
-		hookRound:   p.round,
-		hookPrint:   p.print,
-		hookPrepare: p.prepare,
-		hookAliases: p.checkAliases,
-		hookMeasure: func(value any) any { p.spend(p.measure(value)); return value },
+		hookEnter:      p.enter,
+		hookLeave:      p.leave,
+		hookRound:      p.round,
+		hookPrint:      p.print,
+		hookPrepare:    p.prepare,
+		hookHasActions: func(text string) bool { p.pending = text; return strings.Contains(text, "{{") },
+		hookFilled:     p.filled,
+		"fail":         func(message string) string { p.refuse(Refused, message); return "" },
+		"required":     p.required,
+		hookAliases:    p.checkAliases,
+		hookMeasure:    func(value any) any { p.spend(p.measure(value)); return value },
 	}
 	for name, function := range library() {
 		if !free[name] {
@@ -38,14 +42,6 @@ func (p *pass) functions() template.FuncMap {
 		p.step(0)
 		p.recorder.action(p.reach(id), roots)
 		return ""
-	}
-	functions["fail"] = func(message string) string { p.refuse(Refused, message); return "" }
-	functions["required"] = func(message string, value any) any {
-		if text, isText := value.(string); value != nil && (!isText || text != "") {
-			return value
-		}
-		p.refuse(Unset, message)
-		return Required
 	}
 	return functions
 }
@@ -63,9 +59,10 @@ func (p *pass) enter(id int, dot any) bool {
 	if p.depth == 0 {
 		// Helm runs each file with its name in the top scope.
 		p.template, _ = fieldsOf(fieldsOf(dot)["Template"])["Name"].(string)
-		if p.skip != nil && p.skip(p.template) {
+		if p.skip(p.template) || p.input.only != "" && p.template != p.input.only {
 			return false
 		}
+		p.started[p.template] = true
 	}
 	if p.depth++; p.depth > limits.Nesting {
 		p.stop(overCalls)
@@ -117,9 +114,6 @@ func printed(value reflect.Value) string {
 func (p *pass) prepare(text string) (string, error) {
 	// If the string fails, every call above it quotes it.
 	p.step(len(text) * max(p.depth/2, 1))
-	if !strings.Contains(text, "{{") {
-		return text, nil
-	}
 	if prepared, known := p.prepared[text]; known {
 		return prepared, nil
 	}
@@ -131,14 +125,33 @@ func (p *pass) prepare(text string) (string, error) {
 		return "", failure
 	}
 	p.spend((len(p.set.sites) - sites) * int(reflect.TypeFor[Site]().Size()))
-	p.prepared[text] = string(program.Text(p.recorder != nil))
+	p.prepared[text] = string(p.text(p.input.only, program))
 	return p.prepared[text], nil
+}
+
+// filled returns what tpl made, or else the text that was to be given to it.
+func (p *pass) filled(made any) string {
+	if text, isMade := made.(string); isMade {
+		return text
+	}
+	return strings.ReplaceAll(p.pending, noValue, "")
+}
+
+func (p *pass) required(message string, value any) any {
+	if text, isText := value.(string); value != nil && (!isText || text != "") {
+		return value
+	}
+	p.refuse(Unset, message)
+	return unset
 }
 
 func (p *pass) refuse(kind FailureKind, message string) {
 	p.spend(len(message))
+	if !slices.Contains(p.refused, p.template) {
+		p.refused = append(p.refused, p.template)
+	}
 	site := p.at.Load()
-	if !slices.ContainsFunc(p.recorder.refusals, func(f Failure) bool { return f.Site == site && f.Template == p.template }) {
+	if p.recorder != nil && !slices.ContainsFunc(p.recorder.refusals, func(f Failure) bool { return f.Site == site && f.Template == p.template }) {
 		failure := Failure{Kind: kind, Template: p.template, Message: message, Site: site, Action: p.recorder.current()}
 		p.recorder.refusals = append(p.recorder.refusals, failure)
 	}

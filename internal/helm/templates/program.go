@@ -26,20 +26,16 @@ type Set struct {
 	sites []*Site
 	// defined holds the names of the defines.
 	defined []string
+	// named holds the base of each file name in an action, which may be included.
+	named map[string]bool
 }
 
 // A Program is one parsed template file.
 type Program struct {
+	// guarded and traced are what Helm's engine is given in place of the file.
 	guarded []byte
 	traced  func() []byte
-}
-
-// Text returns what Helm's engine is given in place of the file.
-func (p *Program) Text(traced bool) []byte {
-	if traced {
-		return p.traced()
-	}
-	return p.guarded
+	defines bool
 }
 
 // A ParseError says why a template does not parse.
@@ -60,6 +56,9 @@ func (s *Set) Parse(file *source.File) (*Program, *ParseError) {
 		message := fmt.Sprintf("the template has more than the limit of %d actions", limits.TemplateActions)
 		return nil, &ParseError{Span: file.LineSpan(1), Message: message, OverLimit: true}
 	}
+	if s.named == nil {
+		s.named = map[string]bool{}
+	}
 	trees := map[string]*parse.Tree{}
 	parser := parse.New(rootName)
 	parser.Mode = parse.SkipFuncCheck
@@ -79,6 +78,7 @@ func (s *Set) Parse(file *source.File) (*Program, *ParseError) {
 	}
 	return &Program{
 		guarded: emit(bodies, false),
+		defines: len(bodies) > 1,
 		traced:  sync.OnceValue(func() []byte { return emit(bodies, true) }),
 	}, nil
 }

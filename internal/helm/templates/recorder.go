@@ -155,10 +155,6 @@ func (r *recorder) current() *Action {
 	return r.top().current
 }
 
-func (r *recorder) refusalsIn(template string) []Failure {
-	return slices.DeleteFunc(slices.Clone(r.refusals), func(f Failure) bool { return f.Template != template })
-}
-
 func (r *recorder) enter(returnTo *Site) {
 	caller := r.current()
 	r.stack = append(r.stack, &call{

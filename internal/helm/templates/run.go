@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,27 +19,37 @@ import (
 // out. Each costs another pass, and so many mostly share one cause.
 const maxFailures = 20
 
-// Required is what the required function gives for a value that is not set.
-const Required = "${required}"
+// unset is what the required function gives for a value that is not set.
+const unset = "${required}"
 
 // An Input is a chart with its values, ready to run.
 type Input struct {
 	Set *Set
-	// Chart returns the chart with each Program's Text for its templates.
-	Chart func(traced bool) *chartv2.Chart
+	// Chart returns the chart for Helm's engine, with what text returns in place
+	// of each template. A template for which that is nil is left out.
+	Chart func(text func(name string, program *Program) []byte) *chartv2.Chart
 	// Top is what Helm's engine takes for values. It is not changed.
 	Top common.Values
 	// Time bounds the whole run.
 	Time time.Duration
+
+	// only, if set, is the one template to run.
+	only string
 }
 
-// A Result is what a chart's templates wrote.
+// A Result is what a chart's templates wrote. It is safe for concurrent use.
 type Result struct {
 	// Output holds each template that ran to its end, by Helm's name for it.
-	Output map[string]string
-	// Frames says who wrote each output. It is nil unless the run was traced.
-	Frames   map[string]*Frame
+	Output   map[string]string
 	Failures []Failure
+
+	input Input
+	// stopped holds the templates that did not run to their end.
+	stopped map[string]bool
+	// traces holds a func() *trace for each template asked about, and wholeTrace
+	// the one that those share which cannot be traced alone.
+	traces     sync.Map
+	wholeTrace func() *trace
 }
 
 // A Failure is an action at which Helm would stop.
@@ -70,48 +82,32 @@ const (
 	OverLimit
 )
 
-// Run renders a chart. It traces only if a template fails.
+// Run renders a chart. Helm stops at the first template that fails, so the run
+// then starts again without that one.
 func Run(ctx context.Context, input Input) *Result {
+	r := &Result{input: input, stopped: map[string]bool{}}
+	r.wholeTrace = sync.OnceValue(func() *trace { return r.traceWith(r.input, "") })
 	ctx, cancel := context.WithTimeout(ctx, input.Time)
 	defer cancel()
-	first := &pass{input: input}
-	output, failure := first.run(ctx)
-	switch {
-	case failure == nil:
-		return &Result{Output: output}
-	case failure.Kind == OverLimit && failure.Message != overBytes:
-		return &Result{Failures: []Failure{*failure}}
-	}
-	return Trace(ctx, input)
-}
-
-// Trace renders a chart and records every step. Helm stops at the first
-// template that fails, so the run starts again without that one.
-func Trace(ctx context.Context, input Input) *Result {
-	ctx, cancel := context.WithTimeout(ctx, input.Time)
-	defer cancel()
-	var failures []Failure
-	skip := func(name string) bool {
-		return slices.ContainsFunc(failures, func(f Failure) bool { return f.Template == name })
-	}
+	skip := func(name string) bool { return r.stopped[name] }
 	for {
-		next := &pass{input: input, skip: skip, recorder: newRecorder(input)}
+		next := &pass{input: input, skip: skip}
 		output, failure := next.run(ctx)
-		if failure == nil {
+		switch {
+		case failure == nil:
 			maps.DeleteFunc(output, func(name, _ string) bool { return skip(name) })
-			return &Result{Output: output, Frames: next.recorder.roots, Failures: append(failures, next.recorder.refusals...)}
+			r.Output = output
+			for _, name := range next.refused {
+				r.Failures = append(r.Failures, r.trace(name).refusalsIn(name)...)
+			}
+			return r
+		case failure.Kind == OverLimit || failure.Template == "":
+			r.Failures = []Failure{r.placeLimit(*failure)}
+			return r
 		}
-		if failure.Kind == OverLimit || failure.Template == "" {
-			return &Result{Failures: []Failure{*failure}}
-		}
-		// What goes wrong after a refusal comes of going on without the value.
-		if refusals := next.recorder.refusalsIn(failure.Template); len(refusals) > 0 {
-			failures = append(failures, refusals...)
-		} else {
-			failures = append(failures, *failure)
-		}
-		if len(failures) >= maxFailures {
-			skip = func(name string) bool { return name == failure.Template || next.recorder.roots[name] == nil }
+		r.Failures = append(r.Failures, r.traceFailure(*failure)...)
+		if r.stopped[failure.Template] = true; len(r.stopped) == maxFailures {
+			skip = func(name string) bool { return r.stopped[name] || !next.started[name] }
 		}
 	}
 }
@@ -127,6 +123,11 @@ type pass struct {
 	prepared map[string]string
 	template string
 	depth    int
+	started  map[string]bool
+	// refused lists the templates that called fail, or lacked a required value.
+	refused []string
+	// pending is the text on its way to tpl.
+	pending string
 	// at is the latest site in a file. It is also read when the time is up.
 	at atomic.Pointer[Site]
 }
@@ -135,6 +136,7 @@ type pass struct {
 // which can be left behind inside a slow function.
 func (p *pass) run(ctx context.Context) (map[string]string, *Failure) {
 	p.set, p.prepared = Set{sites: slices.Clip(p.input.Set.sites)}, map[string]string{}
+	p.started = map[string]bool{}
 	top := maps.Clone(p.input.Top)
 	values := Copy(map[string]any(top["Values"].(common.Values))) // templates may change them
 	top["Values"] = common.Values(values)
@@ -147,7 +149,7 @@ func (p *pass) run(ctx context.Context) (map[string]string, *Failure) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		output, err = engine.Engine{CustomTemplateFuncs: p.functions()}.RenderWithContext(ctx, p.input.Chart(p.recorder != nil), top)
+		output, err = engine.Engine{CustomTemplateFuncs: p.functions()}.RenderWithContext(ctx, p.input.Chart(p.text), top)
 	}()
 	select {
 	case <-ctx.Done():
@@ -157,12 +159,23 @@ func (p *pass) run(ctx context.Context) (map[string]string, *Failure) {
 	}
 	switch {
 	case p.exceeded != "":
-		return nil, &Failure{Kind: OverLimit, Site: p.at.Load(), Message: p.exceeded}
+		return nil, &Failure{Kind: OverLimit, Template: p.template, Site: p.at.Load(), Message: p.exceeded}
 	case err != nil:
 		kind, message := p.input.Set.explain(err)
 		return nil, &Failure{Kind: kind, Template: p.template, Site: p.at.Load(), Action: p.recorder.current(), Message: message}
 	}
 	return output, nil
+}
+
+// text leaves out what the only template cannot need. Parsing is half of a render.
+func (p *pass) text(name string, program *Program) []byte {
+	switch {
+	case p.input.only != "" && name != p.input.only && !program.defines && !p.input.Set.named[path.Base(name)]:
+		return nil
+	case p.recorder != nil:
+		return program.traced()
+	}
+	return program.guarded
 }
 
 // Copy returns a deep copy of decoded data.

@@ -2,11 +2,13 @@ package templates
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"text/template/parse"
 
 	"github.com/kval-lint/kval-lint/internal/limits"
+	"github.com/kval-lint/kval-lint/internal/repo"
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
@@ -104,6 +106,9 @@ func (r *siteReader) action(node parse.Node, owner, dot *Site) *Site {
 	switch node := node.(type) {
 	case *parse.ActionNode:
 		r.pipe(site, node.Pipe)
+		if text, isConstant := constantText(node); isConstant {
+			owner.bytes += len(text)
+		}
 	case *parse.TemplateNode:
 		r.pipe(site, node.Pipe)
 	case *parse.IfNode:
@@ -159,6 +164,10 @@ func (r *siteReader) operand(site *Site, node parse.Node) {
 		r.pipe(site, node)
 	case *parse.ChainNode:
 		r.operand(site, node.Node)
+	case *parse.StringNode:
+		if repo.IsData(node.Text) {
+			r.set.named[path.Base(node.Text)] = true
+		}
 	case *parse.IdentifierNode:
 		site.functions = append(site.functions, node.Ident)
 		if !isFunction(node.Ident) && r.failure == nil {
@@ -227,6 +236,17 @@ func (r ref) with(keys []string) ref {
 		r.steps = append(r.steps, key)
 	}
 	return r
+}
+
+// constantText returns what an action such as {{ "{{" }} prints. Dashboards and
+// alert rules have thousands of them.
+func constantText(action *parse.ActionNode) (string, bool) {
+	commands := action.Pipe.Cmds
+	text, isText := commands[0].Args[0].(*parse.StringNode)
+	if !isText || len(commands) > 1 || len(commands[0].Args) > 1 {
+		return "", false
+	}
+	return text.Text, true
 }
 
 // functionOf returns the function that a command calls, or "".
