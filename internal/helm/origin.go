@@ -90,6 +90,7 @@ func (m *manifest) place(b blame, path source.Path) source.Location {
 	case b.value != nil:
 		location.Via = []source.Related{{Message: fmt.Sprintf("the template reads %s, which is not set", r.spell(b.value))}}
 	}
+	location.Secret = location.Secret || isSet && r.IsSensitive(b.value)
 	if location.Span.File.External {
 		return m.broughtAbout(b, path, location, writes)
 	}

@@ -87,6 +87,7 @@ func (r *Render) guardOrigin(layer *Layer, prefix source.Path) {
 		sensitive := layer.Sensitive || r.IsSensitive(prefix.Child(path...))
 		if concealIfSecret(location.Span); sensitive {
 			location.Span.Conceal()
+			location.Secret = true
 		}
 		if layer.Set == nil {
 			return location

@@ -5,6 +5,8 @@ package kube
 import (
 	"fmt"
 	"reflect"
+	"regexp"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -127,9 +129,24 @@ type Fault struct {
 	edits func(source.Location) []model.Edit
 }
 
+// withoutValue hides a value that only its origin knows to be a secret. A verdict
+// is shared by equal objects, so it was worded without that knowledge.
+func (j Judged) withoutValue(fault Fault) Fault {
+	value, _ := fault.Path.Lookup(j.Data)
+	if shown := show(j.Object, fault.Path, value); shown != "" {
+		quoted := regexp.MustCompile(`(^| )` + regexp.QuoteMeta(shown) + `($|[ ,:;])`)
+		fault.Message, _, _ = strings.Cut(quoted.ReplaceAllString(fault.Message, "${1}***$2"), "; did you mean")
+		fault.Help, fault.edits = "", nil
+	}
+	return fault
+}
+
 // Finding traces a fault to the line to edit.
 func (j Judged) Finding(fault Fault) model.Finding {
 	location := j.Origin.Locate(fault.Path, fault.Part)
+	if location.Secret {
+		fault = j.withoutValue(fault)
+	}
 	finding := model.At(location, classRules[fault.Class], fault.Message)
 	finding.Help = fault.Help
 	where := "in " + j.String()

@@ -43,6 +43,8 @@ type Location struct {
 	Trust Trust
 	// Via lists the other places that the field passed through.
 	Via []Related
+	// Secret is set when the field's value must not be repeated in a message.
+	Secret bool
 }
 
 // Related is a remark on a finding. Its Span may be zero. With a span, the
