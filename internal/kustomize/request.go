@@ -64,7 +64,8 @@ type Chart struct {
 	Values []Values
 
 	IncludeCRDs, SkipTests, SkipHooks bool
-	// APIVersions are served in addition to the cluster's own.
+	// KubeVersion replaces the cluster's version, and APIVersions add to its own.
+	KubeVersion string
 	APIVersions []string
 	// At is the entry in the kustomization.
 	At source.Span

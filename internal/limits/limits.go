@@ -25,6 +25,10 @@ const (
 	DeploymentDepth = 12
 	// TerraformLocalBytes bounds the value of one Terraform local.
 	TerraformLocalBytes = 1 << 20
+	// Includes bounds how often one kustomize build includes a base or component.
+	Includes = 5000
+	// CopiedBytes bounds what the copy operations of one JSON patch add to an object.
+	CopiedBytes = 4 << 20
 	// BuildTime is the default time allowed for one build or render.
 	BuildTime = 20 * time.Second
 	// TreeBytes bounds one fetched git revision once it is unpacked.

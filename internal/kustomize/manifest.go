@@ -1,0 +1,88 @@
+package kustomize
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/suggest"
+)
+
+// A manifest is one document of a file that a kustomization lists.
+type manifest struct {
+	doc     *source.Document
+	objects []*model.Object
+	// abridged gives the document without its CRD schemas, if it has any.
+	abridged func() abridgement
+}
+
+func (b *Builder) parse(file *source.File) []*manifest {
+	return b.manifests.get(file, func() []*manifest {
+		var manifests []*manifest
+		for _, doc := range source.ParseYAML(file) {
+			manifests = append(manifests, &manifest{
+				doc:      doc,
+				objects:  objectsIn(doc),
+				abridged: sync.OnceValue(func() abridgement { return abridge(doc) }),
+			})
+		}
+		return manifests
+	})
+}
+
+func objectsIn(doc *source.Document) []*model.Object {
+	if len(doc.Fields()) == 0 {
+		return nil
+	}
+	return model.Objects(doc.Fields(), doc)
+}
+
+// text returns what kustomize is given.
+func (m *manifest) text(needsSchemas bool) string {
+	if short := m.abridged(); !needsSchemas && short.text != "" {
+		return short.text
+	}
+	return m.doc.Text()
+}
+
+// identityFaults reports what kustomize demands of every resource and merge patch.
+func identityFaults(doc *source.Document, what string) []model.Finding {
+	if doc.Fields() == nil {
+		return []model.Finding{model.At(doc.Locate(nil, source.Value), ruleBuild,
+			fmt.Sprintf("a %s must be a Kubernetes object, but this is %s", what, shape(doc.Data)))}
+	}
+	var faults []model.Finding
+	for _, object := range objectsIn(doc) {
+		kind := textAt(object.Data, "kind")
+		switch {
+		case kind == "":
+			faults = append(faults, lacks(object, what, source.Path{"kind"}))
+		case textAt(object.Data, "metadata", "name") == "" && !strings.HasSuffix(kind, "List"):
+			faults = append(faults, lacks(object, what, source.Path{"metadata", "name"}))
+		}
+	}
+	return faults
+}
+
+func lacks(object *model.Object, what string, field source.Path) model.Finding {
+	at := field.Existing(object.Data)
+	// A misspelt key is a better place than the map that lacks the right one.
+	if len(at) == len(field)-1 {
+		if typo := misspelling(source.Get[map[string]any](object.Data, at...), field.Key()); typo != "" {
+			at = at.Child(typo)
+		}
+	}
+	finding := model.At(object.Origin.Locate(at, source.Key), ruleBuild, fmt.Sprintf("kustomize needs %s in every %s", field, what))
+	if textAt(object.Data, "metadata", "generateName") != "" {
+		finding.Help = "kustomize does not take generateName in place of a name"
+	}
+	return finding
+}
+
+// misspelling returns the key of a map that is nearly the wanted one, or "".
+func misspelling(fields map[string]any, want string) string {
+	match, _ := suggest.Nearest(want, sortedKeys(fields))
+	return match.Name
+}

@@ -1,0 +1,135 @@
+package kustomize
+
+import (
+	"slices"
+
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+// A tracer is the origin of a built object. It compares the object with what each
+// step that touched it wrote, so it needs no further build and keeps no state.
+type tracer struct {
+	*item
+	build *Build
+	// hops counts the replacements that led here from another object.
+	hops int
+}
+
+// A blame is a place, and the position of its step among the item's touches.
+type blame struct {
+	source.Location
+	order int
+}
+
+// Locate implements source.Origin.
+func (t *tracer) Locate(path source.Path, part source.Part) source.Location {
+	if existing := path.Existing(t.built.Data); len(existing) < len(path) {
+		return t.Locate(existing, source.Key).AtMost(source.Enclosing)
+	}
+	found := t.blame(path, part)
+	// When two fields conflict, the one that was written last broke the object.
+	own := found
+	for _, other := range conflicts(t.built.Data, path) {
+		if rival := t.blame(other, source.Value); rival.order > found.order {
+			found = blame{Location: rival.AtMost(source.Derived), order: rival.order}
+			found.Via = append(slices.Clip(found.Via), source.Related{Span: own.Span, Message: "sets " + lastKey(path)})
+		}
+	}
+	if t.awaitsReplacement(path) {
+		return found.AtMost(source.Unknown)
+	}
+	return found.Location
+}
+
+func (t *tracer) blame(path source.Path, part source.Part) blame {
+	value, _ := path.Lookup(t.built.Data)
+	claims := t.claims(path)
+	if len(claims) == 0 {
+		return t.unclaimed(path, part, value)
+	}
+	first, last := claims[len(claims)-1], claims[0]
+	switch {
+	case isCollection(value):
+		return t.blameCollection(path, part, first)
+	case part == source.Key || len(claims) > 1 && t.isMergeKey(path):
+		// Every writer spells it, and a repair of one alone would part them.
+		found := t.at(first, part)
+		for _, later := range claims[:len(claims)-1] {
+			found.Via = append(found.Via, source.Related{Span: later.origin.Locate(nil, part).Span, Message: "has it too"})
+			found.Location = found.AtMost(source.Derived)
+		}
+		return found
+	case last.value == value || last.value == asBuilt{}:
+		return t.at(last, part)
+	}
+	if found, derived := t.derived(path, part, value, &last); derived {
+		return found
+	}
+	// References, vars and hashes rewrite a value in place.
+	found := t.at(last, part)
+	found.Location = found.AtMost(source.Derived)
+	return found
+}
+
+// blameCollection blames whoever made a map or list, unless a later step took a
+// field out of it or changed one.
+func (t *tracer) blameCollection(path source.Path, part source.Part, maker claim) blame {
+	if len(path) == 0 {
+		return t.at(maker, part)
+	}
+	latest, _ := t.removal(path, maker.order)
+	if part == source.Value {
+		fields := source.Get[map[string]any](t.built.Data, path...)
+		for _, key := range sortedKeys(fields) {
+			if isCollection(fields[key]) {
+				continue
+			}
+			if claims := t.claims(path.Child(key)); len(claims) > 1 && claims[0].order > latest.order && claims[0].value == fields[key] && claims[1].value != fields[key] {
+				latest = claims[0]
+			}
+		}
+	}
+	if latest.order <= maker.order {
+		return t.at(maker, part)
+	}
+	found := t.at(latest, source.Value)
+	found.Location = found.AtMost(source.Derived)
+	return found
+}
+
+func (t *tracer) at(c claim, part source.Part) blame {
+	location := c.origin.Locate(nil, part)
+	if c.order > 0 {
+		location.Via = append(slices.Clip(location.Via), related(t.source(), "is the object that this changes"))
+	}
+	return blame{Location: location, order: c.order}
+}
+
+// unclaimed places a field that no document spells.
+func (t *tracer) unclaimed(path source.Path, part source.Part, value any) blame {
+	if found, derived := t.derived(path, part, value, nil); derived {
+		return found
+	}
+	// A transformer makes the maps on the way to the field that it sets.
+	if fields, _ := value.(map[string]any); len(fields) > 0 {
+		if found := t.blame(path.Child(sortedKeys(fields)[0]), source.Key); found.Trust < source.Enclosing {
+			return blame{Location: found.AtMost(source.Derived), order: found.order}
+		}
+	}
+	for len(path) > 0 {
+		path = path.Parent()
+		if claims := t.claims(path); len(claims) > 0 {
+			found := t.at(claims[len(claims)-1], source.Key)
+			return blame{Location: found.AtMost(source.Enclosing), order: found.order}
+		}
+	}
+	return blame{Location: t.source().Origin.Locate(nil, source.Key).AtMost(source.Enclosing)}
+}
+
+func (t *tracer) isMergeKey(path source.Path) bool {
+	if len(path) < 3 || path.Parent().Key() != "" {
+		return false
+	}
+	keys, _ := mergeKeys(t.built.Data, path[:len(path)-2])
+	return slices.Contains(keys, path.Key())
+}
