@@ -66,6 +66,8 @@ func newCommand(console console, analyzers []*analysis.Analyzer) *cobra.Command 
 	command.SetVersionTemplate("kval-lint {{.Version}}\n")
 	command.SetFlagErrorFunc(explainFlagError)
 	flags.register(command, p.rules)
+	// Cobra would add -v too, and kubeval's "-v 1.30" would then pass without checking.
+	command.Flags().Bool("version", false, "show the version")
 	for _, analyzer := range outside {
 		analyzer.Flags.VisitAll(func(f *flag.Flag) {
 			command.Flags().AddGoFlag(&flag.Flag{Name: analyzer.Name + "." + f.Name, Usage: f.Usage, Value: f.Value, DefValue: f.DefValue})

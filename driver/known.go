@@ -1,12 +1,14 @@
 package driver
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/kval-lint/kval-lint/internal/baseline"
@@ -28,9 +30,12 @@ type known struct {
 func (s *session) openKnown(flags *checkFlags) (k *known, err error) {
 	k = &known{}
 	if flags.writeBaseline == "" {
-		if k.baseline, err = s.readBaseline(flags.baseline); err != nil {
-			return nil, err
-		}
+		k.baseline, err = s.readBaseline(flags.baseline)
+	} else {
+		err = flagError("write-baseline", checkReplaceable(flags.writeBaseline))
+	}
+	if err != nil {
+		return nil, err
 	}
 	if flags.newFromRev != "" {
 		k.revision, err = revision.Open(s.workspace.Root.Name(), flags.newFromRev)
@@ -134,6 +139,21 @@ func staleHint(found *outcome, unmatched baseline.Baseline) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("the baseline holds %s that this run did not meet; --write-baseline renews it", report.Count(stale, "finding"))}
+}
+
+// checkReplaceable catches a path to check that was taken for the flag's value.
+// It does not parse the file, so that one with a merge conflict can be renewed.
+func checkReplaceable(name string) error {
+	var old []byte
+	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
+		if old, err = os.ReadFile(name); err != nil {
+			return readError(name, err)
+		}
+	}
+	if filepath.Base(name) == "..." || len(old) > 0 && !bytes.Contains(old, []byte(`"findings"`)) {
+		return fmt.Errorf("%s is not a baseline; name the file to write, such as .kval-lint-baseline.json", name)
+	}
+	return nil
 }
 
 // writeBaseline records the findings, which then count as known.

@@ -22,7 +22,7 @@ func (c console) runEngine(ctx context.Context, options lint.Options) (*lint.Res
 	if isTerminal(c.stderr) {
 		var bar progress
 		options.Progress = bar.update
-		defer bar.show(c.stderr, progressDelay)()
+		defer bar.show(c.stderr)()
 	}
 	return lint.Run(ctx, options)
 }
@@ -41,13 +41,13 @@ func (p *progress) String() string {
 	return fmt.Sprintf("checking: %d of %d", p.done.Load(), p.total.Load())
 }
 
-// show redraws one line from delay on, until stop is called, which erases it.
+// show redraws one line from progressDelay on, until stop is called, which erases it.
 // Progress is a courtesy, so a failed write is not an error.
-func (p *progress) show(terminal io.Writer, delay time.Duration) (stop func()) {
+func (p *progress) show(terminal io.Writer) (stop func()) {
 	stopped := make(chan struct{})
 	var drawing sync.WaitGroup
 	drawing.Go(func() {
-		for drawn := false; ; drawn, delay = true, progressInterval {
+		for drawn, delay := false, progressDelay; ; drawn, delay = true, progressInterval {
 			select {
 			case <-time.After(delay):
 				_, _ = io.WriteString(terminal, eraseLine+p.String())

@@ -15,6 +15,7 @@ import (
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"kval-lint": func() { driver.Main(analyzers.All()...) },
+		"team-lint": Example,
 	})
 }
 

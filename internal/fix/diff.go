@@ -2,6 +2,7 @@ package fix
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -10,26 +11,41 @@ import (
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
+// A diffLine is one line of a hunk's body, with its sign.
+type diffLine struct {
+	text string
+	// before and after are the numbers that the line has, or would have, in each file.
+	before, after int
+	// unterminated is set for a last line without a newline.
+	unterminated bool
+}
+
+func (l diffLine) inBefore() bool { return l.text[0] != '+' }
+func (l diffLine) inAfter() bool  { return l.text[0] != '-' }
+func (l diffLine) changed() bool  { return l.text[0] != ' ' }
+
 // Diff returns the change as a unified diff that applies at the repository root.
-// It leaves out the hunks that would show a line with a secret, and says if it did.
+// Lines that may hold a secret are left out; withheld says if one of them changed.
 func (c *Change) Diff() (text string, withheld bool) {
 	before, _ := encodingOf(c.Before).NewDecoder().Bytes(c.Before) // bad input is replaced, not refused
 	after, _ := encodingOf(c.After).NewDecoder().Bytes(c.After)
 	repaired := source.NewFile(c.Path, c.After)
+	concealed := func(l diffLine) bool {
+		return l.inBefore() && c.original.Concealed(l.before) || l.inAfter() && repaired.Concealed(l.after)
+	}
 	var shown strings.Builder
 	// Every line of a hunk's body starts with a sign, so only its header starts with @.
 	for _, hunk := range strings.Split(string(diff.Diff("", before, "", after)), "\n@@ ")[1:] {
-		var old, now lineRun
-		_, err := fmt.Sscanf(hunk, "-%d,%d +%d,%d", &old.first, &old.count, &now.first, &now.count)
-		if err != nil || old.concealedIn(c.original) || now.concealedIn(repaired) {
-			withheld = true
-			continue
+		var run []diffLine
+		for _, step := range steps(hunk) {
+			if !slices.ContainsFunc(step, concealed) {
+				run = append(run, step...)
+				continue
+			}
+			writeHunk(&shown, run)
+			run, withheld = nil, withheld || step[0].changed()
 		}
-		for line := range strings.SplitSeq("@@ "+strings.TrimSuffix(hunk, "\n"), "\n") {
-			// A patch applies to a CRLF file only if it keeps the carriage returns.
-			content := strings.TrimSuffix(line, "\r")
-			shown.WriteString(safetext.Line(content) + line[len(content):] + "\n")
-		}
+		writeHunk(&shown, run)
 	}
 	if shown.Len() == 0 {
 		return "", withheld
@@ -37,13 +53,45 @@ func (c *Change) Diff() (text string, withheld bool) {
 	return fmt.Sprintf("--- a/%s\n+++ b/%[1]s\n%s", safetext.Line(c.Path), shown.String()), withheld
 }
 
-type lineRun struct{ first, count int }
-
-func (r lineRun) concealedIn(file *source.File) bool {
-	for line := r.first; line < r.first+r.count; line++ {
-		if file.Concealed(line) {
-			return true
+// steps splits a hunk into the parts that are shown or left out whole: a line of
+// context, or neighbouring changed lines.
+func steps(hunk string) (all [][]diffLine) {
+	header, body, _ := strings.Cut(strings.TrimSuffix(hunk, "\n"), "\n")
+	var next diffLine
+	_, _ = fmt.Sscanf(header, "-%d,%d +%d", &next.before, new(int), &next.after) // package diff wrote it
+	for next.text = range strings.SplitSeq(body, "\n") {
+		last := len(all) - 1
+		switch {
+		case next.text[0] == '\\':
+			all[last][len(all[last])-1].unterminated = true
+			continue
+		case last >= 0 && next.changed() && all[last][0].changed():
+			all[last] = append(all[last], next)
+		default:
+			all = append(all, []diffLine{next})
+		}
+		if next.inBefore() {
+			next.before++
+		}
+		if next.inAfter() {
+			next.after++
 		}
 	}
-	return false
+	return all
+}
+
+func writeHunk(out *strings.Builder, lines []diffLine) {
+	if !slices.ContainsFunc(lines, diffLine.changed) {
+		return
+	}
+	count := func(in func(diffLine) bool) int { return len(lines) - len(slices.DeleteFunc(slices.Clone(lines), in)) }
+	fmt.Fprintf(out, "@@ -%d,%d +%d,%d @@\n", lines[0].before, count(diffLine.inBefore), lines[0].after, count(diffLine.inAfter))
+	for _, line := range lines {
+		// A patch applies to a CRLF file only if it keeps the carriage returns.
+		content := strings.TrimSuffix(line.text, "\r")
+		out.WriteString(safetext.Line(content) + line.text[len(content):] + "\n")
+		if line.unterminated {
+			out.WriteString("\\ No newline at end of file\n")
+		}
+	}
 }

@@ -1,0 +1,96 @@
+package driver_test
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kval-lint/kval-lint/rulesdocs"
+)
+
+// withoutExample holds the rules that no text in a file can bring about.
+var withoutExample = []string{"internal-error", "unreadable-file"}
+
+var exampleFile = regexp.MustCompile("(?ms)^`([^`\n]+)`[^\n]*:\n\n```\\w*\n(.*?)^```$")
+
+func TestRulePages(t *testing.T) {
+	for _, page := range rulesdocs.All() {
+		if slices.Contains(withoutExample, page.ID) {
+			continue
+		}
+		t.Run(page.ID, func(t *testing.T) {
+			t.Parallel()
+			_, examples, _ := strings.Cut(page.Markdown, "\n## Bad\n")
+			bad, good, _ := strings.Cut(examples, "\n## Good\n")
+			files := exampleFiles(t, bad)
+			if found := findingsIn(t, files); !slices.ContainsFunc(found, func(f finding) bool { return f.Rule == page.ID && f.Level == page.Level }) {
+				t.Errorf("Bad gives no %s of this rule, but %+v", page.Level, found)
+			}
+			maps.Copy(files, exampleFiles(t, good))
+			for _, f := range findingsIn(t, files) {
+				if f.Rule == page.ID || f.Level != "note" {
+					t.Errorf("Good gives %+v", f)
+				}
+			}
+		})
+	}
+}
+
+func exampleFiles(t *testing.T, section string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	for _, match := range exampleFile.FindAllStringSubmatch(section, -1) {
+		files[match[1]] = match[2]
+	}
+	if len(files) == 0 {
+		t.Fatal("the page needs a Bad and a Good section, each with a file")
+	}
+	return files
+}
+
+type finding struct {
+	Rule, Level, Path, Message string
+	Line                       int
+}
+
+func findingsIn(t *testing.T, files map[string]string) []finding {
+	t.Helper()
+	command := commandIn(t, files, "--format", "json", "--fail-on", "none")
+	var stderr strings.Builder
+	command.Stderr = &stderr
+	output, err := command.Output()
+	if err != nil {
+		t.Fatalf("%v: %s", err, &stderr)
+	}
+	var report struct{ Findings []finding }
+	if err := json.Unmarshal(output, &report); err != nil {
+		t.Fatal(err)
+	}
+	return report.Findings
+}
+
+// commandIn prepares a run of kval-lint, which TestMain has put on the PATH, in
+// a new repository.
+func commandIn(t *testing.T, files map[string]string, args ...string) *exec.Cmd {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), "kval-lint", args...)
+	command.Dir = t.TempDir()
+	// An empty home keeps the user's cache of remote inputs out of the run.
+	command.Env = append(command.Environ(), "HOME="+t.TempDir(), "XDG_CACHE_HOME="+t.TempDir())
+	for name, content := range files {
+		name = filepath.Join(command.Dir, name)
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return command
+}
