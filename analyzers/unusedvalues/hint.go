@@ -59,8 +59,28 @@ func (c check) hint(path source.Path, value any, siblings usage.Reads) hint {
 	case similar != "":
 		return hint{advice: meant(parent.Child(similar))}
 	}
-	return hint{help: "remove it, or see the chart's values.yaml for the keys that it takes"}
+	return hint{help: neighbours(parent[len(c.base):], siblings.Keys())}
 }
+
+// neighbours says what is read beside a key that resembles none of it.
+func neighbours(parent source.Path, keys []string) string {
+	const most = 12
+	where := "at the top level"
+	if len(parent) > 0 {
+		where = "in " + parent.String()
+	}
+	switch {
+	case len(keys) == 0:
+		return ""
+	case len(keys) > most:
+		return fmt.Sprintf("%s the chart reads %s and %d more", where, strings.Join(keys[:most], ", "), len(keys)-most)
+	}
+	return fmt.Sprintf("%s the chart reads only %s", where, strings.Join(keys, ", "))
+}
+
+// isCommonplace reports whether nearly every map has such a key, so that
+// finding it in another place means nothing.
+func isCommonplace(key string) bool { return key == "enabled" || key == "name" }
 
 func (c check) aliases(parent source.Path, name string) []string {
 	var aliases []string
@@ -82,16 +102,17 @@ func split(key string) source.Path {
 	return steps
 }
 
-// wraps reports whether a value is a map whose keys all belong beside it. One
-// key that nearly every map has is no sign of that.
+// wraps reports whether a value is a map whose keys all belong beside it.
 func wraps(value any, siblings usage.Reads) bool {
 	fields, read := source.Get[map[string]any](value), siblings.Keys()
+	telling := false
 	for key := range fields {
 		if !slices.Contains(read, key) {
 			return false
 		}
+		telling = telling || !isCommonplace(key)
 	}
-	return len(fields) > 1 || len(fields) == 1 && fields["enabled"] == nil && fields["name"] == nil
+	return telling
 }
 
 // elsewhere returns the nearest path that is read and has the same last key,
@@ -99,7 +120,7 @@ func wraps(value any, siblings usage.Reads) bool {
 func (c check) elsewhere(path source.Path) (nearest source.Path, distance int) {
 	for _, rest := range c.reads.At(c.base...).Paths() {
 		other := c.base.Child(rest...)
-		if other.Key() != path.Key() {
+		if other.Key() != path.Key() || path.HasPrefix(other) || isCommonplace(path.Key()) {
 			continue
 		}
 		shared := 0

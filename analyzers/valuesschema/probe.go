@@ -37,6 +37,8 @@ type landing struct {
 	object *model.Object
 	field  source.Path
 	kind   *api.Type
+	// token is where the marker's scalar is, in or at the field.
+	token source.Path
 }
 
 // A feed is a value and the fields that it is written to.
@@ -113,11 +115,12 @@ func (p *prober) run(batch []trial, landings map[string][]landing) (lost []trial
 	objects, err := p.probe(settings)
 	seen := sightings(objects)
 	for _, next := range batch {
-		if found := p.landings(next, seen); len(found) > 0 {
-			landings[next.path.String()] = append(landings[next.path.String()], found...)
-		}
-		if len(seen[fmt.Sprint(next.token())]) == 0 {
+		found := p.landings(next, seen)
+		switch {
+		case len(seen[fmt.Sprint(next.token())]) == 0 || slices.ContainsFunc(found, p.spilled):
 			lost = append(lost, next)
+		case len(found) > 0:
+			landings[next.path.String()] = append(landings[next.path.String()], found...)
 		}
 	}
 	if err == nil || len(batch) == 1 {
@@ -175,10 +178,22 @@ func (p *prober) landings(t trial, seen map[string][]sighting) []landing {
 		kind := p.typeAt(at.object, field)
 		// A scalar printed into a string field lacks only quotes, which is the template's fault.
 		if intact && kind != nil && (len(field) < len(at.path) || kind.Shape != api.String) {
-			found = append(found, landing{t, at.object, field, kind})
+			found = append(found, landing{t, at.object, field, kind, at.path})
 		}
 	}
 	return found
+}
+
+// spilled reports whether a map marker may have missed its field. A list need
+// not be indented below its key; a map in its place leaves that key empty and
+// joins the keys beside it.
+func (p *prober) spilled(at landing) bool {
+	for key, value := range source.Get[map[string]any](at.object.Data, at.field...) {
+		if kind := p.release.TypeAt(at.kind, source.Path{key}); value == nil && kind != nil && kind.Shape == api.List {
+			return true
+		}
+	}
+	return false
 }
 
 // typeAt returns the type of a field. Of a custom resource, only the metadata is known.

@@ -34,7 +34,7 @@ func (p *prober) prove(from landing, found conflict) (source.Related, bool) {
 		}
 	}
 	return source.Related{
-		Span:    target.object.Origin.Locate(target.field, source.Value).Span,
+		Span:    target.object.Origin.Locate(target.token, source.Value).Span,
 		Message: fmt.Sprintf("writes it to %s of %s", target.field, target.object),
 	}, true
 }

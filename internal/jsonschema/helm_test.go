@@ -8,6 +8,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common/util"
 
 	"github.com/kval-lint/kval-lint/internal/jsonschema"
+	"github.com/kval-lint/kval-lint/internal/source"
 )
 
 // A generator makes schemas and values from a few words, so that they often meet.
@@ -134,7 +135,7 @@ func TestAgreesWithHelm(t *testing.T) {
 			verdicts[verdict]++
 			if err := util.ValidateAgainstSingleSchema(values, text); (err == nil) != (verdict == "valid") {
 				shown, _ := json.Marshal(values)
-				t.Errorf("schema %s\nvalues %s\nHelm: %v\nhere: %s %v", text, shown, err, verdict, violations)
+				t.Fatalf("schema %s\nvalues %s\nHelm: %v\nhere: %s %v", text, shown, err, verdict, violations)
 			}
 		}
 	}
@@ -144,4 +145,37 @@ func TestAgreesWithHelm(t *testing.T) {
 			t.Errorf("only %d cases are %s; the generator no longer tests that", verdicts[verdict], verdict)
 		}
 	}
+}
+
+func TestOutlineRefusesOnlyWhatTheSchemaDoes(t *testing.T) {
+	g := generator{rand.New(rand.NewPCG(7, 1))}
+	refusals := 0
+	for range 3000 {
+		text, _ := json.Marshal(g.document())
+		schema, _ := jsonschema.Compile(decode(t, string(text)), jsonschema.Options{})
+		for i := 0; i < 6 && schema != nil; i++ {
+			values := map[string]any{"v": g.value(2)}
+			if !outlineRefuses(schema.Outline(), values) {
+				continue
+			}
+			if refusals++; len(schema.Validate(values)) == 0 {
+				t.Errorf("only the outline of %s refuses %v", text, values)
+			}
+		}
+	}
+	if refusals < 500 {
+		t.Errorf("only %d values were refused", refusals)
+	}
+}
+
+func outlineRefuses(outline jsonschema.Outline, value any) bool {
+	_, refused := outline.Refuses(jsonschema.TypeOf(value))
+	for key, field := range source.Get[map[string]any](value) {
+		_, omitted := outline.Omits(key)
+		refused = refused || omitted || outlineRefuses(outline.Key(key), field)
+	}
+	for _, item := range source.Get[[]any](value) {
+		refused = refused || outlineRefuses(outline.Item(), item)
+	}
+	return refused
 }
