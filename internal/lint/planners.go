@@ -2,10 +2,15 @@ package lint
 
 import (
 	"context"
+	"fmt"
 
+	"github.com/kval-lint/kval-lint/internal/gitops"
 	"github.com/kval-lint/kval-lint/internal/helm"
+	"github.com/kval-lint/kval-lint/internal/kustomize"
 	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/plain"
+	"github.com/kval-lint/kval-lint/internal/remote"
+	"github.com/kval-lint/kval-lint/internal/source"
 )
 
 // makePlan lists every job in the repository. The order matters: each planner
@@ -17,13 +22,35 @@ func makePlan(ctx context.Context, env model.Env, options Options) *model.Plan {
 		named[target.Path] = true
 	}
 
-	helm.Plan(plan, options.ValueSets)
-
-	// kustomize
-
+	charts := helm.Plan(plan, options.ValueSets)
+	overlays := kustomize.Plan(plan, inflater(charts))
 	plain.Plan(plan, named)
-
-	// gitops
-
+	gitops.Plan(ctx, plan, charts, overlays)
 	return plan
+}
+
+// inflater has the Helm builder render kustomize's helmCharts entries, so that
+// neither package needs the other.
+func inflater(charts *helm.Builder) kustomize.Inflater {
+	return func(ctx context.Context, chart kustomize.Chart) *model.Unit {
+		var found *helm.Package
+		if chart.Dir != "" {
+			found = charts.Local(chart.Repo, chart.Dir)
+		} else if found = charts.Named(chart.Name, chart.Version); found == nil {
+			found = charts.Remote(remote.Chart{Repository: chart.Repository, Name: chart.Name, Version: chart.Version})
+		}
+		if found == nil {
+			return nil
+		}
+		release := helm.Release{
+			Package: found, Unit: fmt.Sprintf("chart %q of %s", chart.Name, chart.At.File.Path),
+			Name: chart.ReleaseName, Namespace: chart.Namespace, At: source.Location{Span: chart.At},
+			SkipCRDs: !chart.IncludeCRDs, SkipTests: chart.SkipTests || chart.SkipHooks,
+			KubeVersion: chart.KubeVersion, APIVersions: chart.APIVersions,
+		}
+		for _, values := range chart.Values {
+			release.Layers = append(release.Layers, helm.Layer{Values: values.Data, Origin: values.Origin})
+		}
+		return charts.Render(ctx, release)
+	}
 }
