@@ -11,6 +11,7 @@ import (
 	"github.com/kval-lint/kval-lint/analyzers/crdstructure"
 	"github.com/kval-lint/kval-lint/analyzers/customresource"
 	"github.com/kval-lint/kval-lint/analyzers/deployfields"
+	"github.com/kval-lint/kval-lint/analyzers/kustomization"
 	"github.com/kval-lint/kval-lint/analyzers/syntax"
 	"github.com/kval-lint/kval-lint/analyzers/unknownfield"
 	"github.com/kval-lint/kval-lint/analyzers/unusedvalues"
@@ -27,6 +28,7 @@ func All() []*analysis.Analyzer {
 		crdstructure.Analyzer,
 		customresource.Analyzer,
 		deployfields.Analyzer,
+		kustomization.Analyzer,
 		syntax.Analyzer,
 		unknownfield.Analyzer,
 		unusedvalues.Analyzer,

@@ -26,7 +26,6 @@ import (
 type Builder struct {
 	env     model.Env
 	inflate Inflater
-	roots   []*kustomization
 
 	// Many roots share a base, so all that is read is kept.
 	kustomizations memo[place, *kustomization]
@@ -34,7 +33,9 @@ type Builder struct {
 	manifests      memo[*source.File, []*manifest]
 	trees          memo[remote.Git, *repo.Repo]
 	downloads      memo[string, *source.File]
-	used           memo[*kustomization, bool]
+	matched        memo[*kustomization, map[source.Span]bool]
+	// users gives the roots that include each Component.
+	users func() map[*kustomization][]*kustomization
 }
 
 // Build builds a request. What fails is left out and reported in Problems, and

@@ -95,8 +95,8 @@ func likeness(built, written any) int {
 // mergeKeys returns the keys by which kustomize merges the list at a path of an
 // object. merges is false for a list that a patch replaces.
 func mergeKeys(object map[string]any, list source.Path) (keys []string, merges bool) {
+	schema, _ := schemaOf(object)
 	defer shareSchema()()
-	schema := openapi.SchemaForResourceType(kyaml.TypeMeta{APIVersion: textAt(object, "apiVersion"), Kind: textAt(object, "kind")})
 	for _, part := range list {
 		key, isKey := part.(string)
 		if !isKey {
@@ -109,4 +109,10 @@ func mergeKeys(object map[string]any, list source.Path) (keys []string, merges b
 	}
 	strategy, keys := schema.PatchStrategyAndKeyList()
 	return keys, strings.Contains(strategy, "merge")
+}
+
+func schemaOf(object map[string]any) (schema *openapi.ResourceSchema, found bool) {
+	defer shareSchema()()
+	schema = openapi.SchemaForResourceType(kyaml.TypeMeta{APIVersion: textAt(object, "apiVersion"), Kind: textAt(object, "kind")})
+	return schema, schema != nil
 }

@@ -20,11 +20,13 @@ type entry struct {
 	field  string
 	value  any
 	origin source.Origin
+	// requested is set for what a deployment tool adds to the kustomization.
+	requested bool
 }
 
 func (e entry) child(path ...any) entry {
 	value, _ := source.Path(path).Lookup(e.value)
-	return entry{field: e.field, value: value, origin: source.Below(e.origin, path...)}
+	return entry{field: e.field, value: value, origin: source.Below(e.origin, path...), requested: e.requested}
 }
 
 // as returns the entry as part of another field.

@@ -51,6 +51,7 @@ func (b *Builder) expand(ctx context.Context, request Request, parent *expander)
 	if request.Fields != nil {
 		// The tool's own planner reports the fields that have the wrong type.
 		x.added = checkFields[types.Kustomization](&fieldChecker{lenient: true}, entry{value: request.Fields, origin: request.Origin})
+		x.added.requested = true
 	}
 	build.root = x.expandScope(b.requested(request), nil)
 	// kustomize resolves vars once everything else is built.
@@ -120,7 +121,7 @@ func (x *expander) expandEntry(e entry) {
 func (x *expander) add(s *step) *step {
 	s.scope, s.listed = x.scope, s.field
 	x.scope.steps = append(x.scope.steps, s)
-	if s.child == nil {
+	if s.included == nil {
 		x.steps = append(x.steps, s)
 	}
 	return s
@@ -205,8 +206,8 @@ func (x *expander) include(e entry, dir place) {
 	}
 	s := &step{entry: e, scope: x.scope}
 	inner := &expander{Build: x.Build, budget: x.budget, parent: x}
-	s.child = inner.expandScope(k, s)
-	s.given = "../" + s.child.name
+	s.included = inner.expandScope(k, s)
+	s.given = "../" + s.included.name
 	x.add(s)
 }
 

@@ -99,11 +99,11 @@ func (p *pool) follow(scope *scope) {
 
 func (p *pool) apply(s *step) {
 	switch {
-	case s.child != nil && s.field == "components":
-		p.follow(s.child)
-	case s.child != nil:
+	case s.included != nil && s.field == "components":
+		p.follow(s.included)
+	case s.included != nil:
 		base := &pool{}
-		base.follow(s.child)
+		base.follow(s.included)
 		p.blind = p.blind || base.blind
 		p.add(s, base.items...)
 	case s.patch != nil:

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kval-lint/kval-lint/internal/model"
 )
@@ -14,8 +15,9 @@ import (
 func Plan(plan *model.Plan, inflate Inflater) *Builder {
 	b := &Builder{env: plan.Env, inflate: inflate}
 	all := b.discover(plan)
-	b.roots = b.findRoots(all)
-	for _, root := range b.roots {
+	roots := b.findRoots(all)
+	b.users = sync.OnceValue(func() map[*kustomization][]*kustomization { return b.findUsers(roots) })
+	for _, root := range roots {
 		inputs, opaque := b.inputs(root)
 		for _, name := range inputs {
 			plan.Roles[name] = model.Claimed
@@ -83,4 +85,16 @@ func (b *Builder) findRoots(all []*kustomization) []*kustomization {
 		}
 	}
 	return roots
+}
+
+func (b *Builder) findUsers(roots []*kustomization) map[*kustomization][]*kustomization {
+	users := map[*kustomization][]*kustomization{}
+	for _, root := range roots {
+		for _, k := range b.reach(root) {
+			if k.isComponent() {
+				users[k] = append(users[k], root)
+			}
+		}
+	}
+	return users
 }

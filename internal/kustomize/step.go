@@ -56,8 +56,8 @@ type step struct {
 	// config wraps given in the builtin configuration that it came from, if any.
 	config func(given any) map[string]any
 
-	// child is the base or component that the step includes.
-	child *scope
+	// included is the base or component that the step includes.
+	included *scope
 	// manifest is a resource's document.
 	manifest *manifest
 	// objects are what a resource, generator or merge patch writes.
@@ -107,7 +107,7 @@ func (b *Build) layout(skip func(*step) bool) layout {
 		if scope.isComponent() {
 			fields["kind"] = types.ComponentKind
 		}
-		steps := slices.DeleteFunc(slices.Clone(scope.steps), func(s *step) bool { return s.dropped || s.child == nil && skip(s) })
+		steps := slices.DeleteFunc(slices.Clone(scope.steps), func(s *step) bool { return s.dropped || s.included == nil && skip(s) })
 		for len(steps) > 0 {
 			given, taken := files.give(steps)
 			addField(fields, steps[0].listed, given)

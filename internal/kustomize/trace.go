@@ -77,6 +77,13 @@ func (t *tracer) blameCollection(path source.Path, part source.Part, maker claim
 	if len(path) == 0 {
 		return t.at(maker, part)
 	}
+	// A list that lost its items is invalid because of the one without a key.
+	if items, isList := source.Get[any](t.built.Data, path...).([]any); isList && len(items) == 0 {
+		if lost := t.unkeyed(path); len(lost) > 0 {
+			found := t.at(lost[0].claim, source.Key)
+			return blame{Location: found.AtMost(source.Derived), order: found.order}
+		}
+	}
 	latest, _ := t.removal(path, maker.order)
 	if part == source.Value {
 		fields := source.Get[map[string]any](t.built.Data, path...)

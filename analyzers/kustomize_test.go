@@ -1,0 +1,75 @@
+package analyzers_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/kval-lint/kval-lint/internal/fixture"
+	"github.com/kval-lint/kval-lint/internal/lint"
+	"github.com/kval-lint/kval-lint/internal/model"
+)
+
+func mapFS(files map[string]string) fstest.MapFS {
+	tree := fstest.MapFS{}
+	for name, text := range files {
+		tree[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	return tree
+}
+
+func TestKustomizationsSavedOnWindows(t *testing.T) {
+	windows := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
+	eachFixture(t, "kustomize", func(t *testing.T, f *fixture.Fixture) {
+		checkWants(t, f.Wants, run(t, resaved(f.Files, windows), lint.Options{}))
+	})
+}
+
+func TestOneFindingNamesEveryOverlay(t *testing.T) {
+	files := map[string]string{"base/kustomization.yaml": "resources: [web.yaml]\n", "base/web.yaml": named(0) + "  replica: 2\n"}
+	var names []string
+	for n := range 20 {
+		names = append(names, fmt.Sprintf("o%02d", n))
+		files[names[n]+"/kustomization.yaml"] = fmt.Sprintf("namePrefix: o%d-\nresources: [../base]\n", n)
+	}
+	found := describe(run(t, mapFS(files), lint.Options{}))
+	if len(found) != 1 || !strings.HasSuffix(found[0], "found in "+strings.Join(names, ", ")) {
+		t.Errorf("got %q", found)
+	}
+}
+
+func TestKustomizeBombsMeetALimit(t *testing.T) {
+	const settings = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {a: b}\n"
+	aliases := "a0: &a0 [text]\n" + repeated(40, func(n int) string { return fmt.Sprintf("a%d: &a%d [*a%d, *a%d]\n", n+1, n+1, n, n) })
+	copies := repeated(60, func(n int) string { return fmt.Sprintf("- {op: copy, from: /data, path: /data/k%d}\n", n) })
+	doubling := map[string]string{"kustomization.yaml": "resources: [./0]\n", "30/kustomization.yaml": "resources: []\n"}
+	for n := range 30 {
+		doubling[fmt.Sprintf("%d/kustomization.yaml", n)] = fmt.Sprintf("resources: [../%d, ../%[1]d]\n", n+1)
+	}
+	for name, files := range map[string]map[string]string{
+		"bases that double":        doubling,
+		"aliases in a resource":    {"kustomization.yaml": "resources: [a.yaml]\n", "a.yaml": settings + aliases},
+		"aliases in a patch":       {"kustomization.yaml": "resources: [a.yaml]\npatches: [{path: p.yaml}]\n", "a.yaml": settings, "p.yaml": settings + aliases},
+		"aliases in its own file":  {"kustomization.yaml": aliases},
+		"a JSON patch that copies": {"kustomization.yaml": "resources: [a.yaml]\npatches: [{path: p.yaml, target: {name: a}}]\n", "a.yaml": settings, "p.yaml": copies},
+		"JSON patches that each copy": {"a.yaml": settings, "kustomization.yaml": "resources: [a.yaml]\npatches:\n" + repeated(60, func(n int) string {
+			return fmt.Sprintf("- {target: {name: a}, patch: '- {op: copy, from: /data, path: /data/k%d}'}\n", n)
+		})},
+		"replacements that copy": {"a.yaml": settings, "kustomization.yaml": "resources: [a.yaml]\nreplacements:\n" + repeated(60, func(n int) string {
+			return fmt.Sprintf("- {source: {name: a, fieldPath: data}, targets: [{select: {name: a}, fieldPaths: [data.k%d], options: {create: true}}]}\n", n)
+		})},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tree := mapFS(files)
+			tree["other.yaml"] = &fstest.MapFile{Data: []byte(named(0) + "  replica: 2\n")}
+			findings := run(t, tree, lint.Options{})
+			for _, rule := range []string{model.RuleLimit, "unknown-field"} {
+				if !slices.ContainsFunc(findings, func(f model.Finding) bool { return f.Rule == rule }) {
+					t.Errorf("no %s in %.300q", rule, describe(findings))
+				}
+			}
+		})
+	}
+}
