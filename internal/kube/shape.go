@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -47,7 +46,7 @@ func checkShape(release *api.Release, root *api.Type, object *model.Object) *sha
 		s.lost = append(s.lost, move.to)
 	}
 	s.repaired = repaired.(map[string]any)
-	slices.SortStableFunc(s.faults, func(a, b Fault) int { return cmp.Compare(a.Path.String(), b.Path.String()) })
+	slices.SortStableFunc(s.faults, func(a, b Fault) int { return a.Path.Compare(b.Path) })
 	return s
 }
 

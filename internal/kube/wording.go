@@ -42,7 +42,7 @@ func (w *wording) faults(rejections field.ErrorList, warnings []string) []Fault 
 	// Validation ranges over maps, so its order varies. A field's first error is kept.
 	precedence := []field.ErrorType{field.ErrorTypeRequired, field.ErrorTypeTypeInvalid}
 	slices.SortStableFunc(known, func(a, b placed) int {
-		return cmp.Or(cmp.Compare(a.target().String(), b.target().String()),
+		return cmp.Or(a.target().Compare(b.target()),
 			cmp.Compare(slices.Index(precedence, b.Type), slices.Index(precedence, a.Type)), cmp.Compare(a.Detail, b.Detail))
 	})
 	for i, p := range known {

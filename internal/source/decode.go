@@ -3,15 +3,15 @@ package source
 import (
 	"errors"
 	"fmt"
-	"math"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	yamlv2 "go.yaml.in/yaml/v2"
 	kjson "sigs.k8s.io/json"
 	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/kval-lint/kval-lint/internal/limits"
+	"github.com/kval-lint/kval-lint/internal/source/simpleyaml"
 )
 
 var (
@@ -19,14 +19,17 @@ var (
 	errTooLarge = fmt.Errorf("aliases expand past the limit of %d MiB a document", limits.ExpandedBytes>>20)
 )
 
-// decode gives the document the meaning that sigs.k8s.io/yaml gives it. That
-// library goes through JSON text, which doubles the cost, so ordinary data is
-// converted directly and only the rest takes the long way.
+// decode gives the document the meaning that sigs.k8s.io/yaml gives it.
 func (d *Document) decode() error {
+	var simple bool
+	if d.Data, simple = simpleyaml.Read(d.Text()); simple {
+		return nil
+	}
 	text := []byte(d.Text())
 	if !strings.HasSuffix(d.Text(), "\n") {
 		text = append(text, '\n')
 	}
+	// This first pass finds repeated keys, and sizes that JSON text could not hold.
 	var parsed any
 	err := yamlv2.UnmarshalStrict(text, &parsed)
 	if _, repeats := errors.AsType[*yamlv2.TypeError](err); repeats {
@@ -39,12 +42,7 @@ func (d *Document) decode() error {
 	if err := checkSize(parsed); err != nil {
 		return err
 	}
-	var ordinary bool
-	if d.Data, ordinary = convert(parsed); ordinary {
-		return nil
-	}
-	// Keys of different types can collide once they are printed.
-	d.mayRepeatKeys, d.Data = true, nil
+	d.mayRepeatKeys = d.mayRepeatKeys || hasTypedKeys(parsed)
 	asJSON, err := sigsyaml.YAMLToJSON(text)
 	if err != nil {
 		return err
@@ -52,35 +50,20 @@ func (d *Document) decode() error {
 	return kjson.UnmarshalCaseSensitivePreserveInts(asJSON, &d.Data)
 }
 
-// convert reports false for data that a trip through JSON would change.
-func convert(value any) (converted any, ordinary bool) {
-	switch typed := value.(type) {
-	case nil, bool:
-		return value, true
-	case string:
-		return value, utf8.ValidString(typed)
-	case int:
-		return int64(typed), true
-	case float64:
-		return value, typed != math.Trunc(typed) && !math.IsNaN(typed)
+// hasTypedKeys finds the keys, such as 1 or yes, that can collide with a string
+// once they are printed.
+func hasTypedKeys(value any) bool {
+	switch value := value.(type) {
 	case []any:
-		for i, item := range typed {
-			if typed[i], ordinary = convert(item); !ordinary {
-				return nil, false
-			}
-		}
-		return value, true
+		return slices.ContainsFunc(value, hasTypedKeys)
 	case map[any]any:
-		fields := make(map[string]any, len(typed))
-		for key, item := range typed {
-			name, isString := key.(string)
-			if fields[name], ordinary = convert(item); !ordinary || !isString || !utf8.ValidString(name) {
-				return nil, false
+		for key, item := range value {
+			if _, isString := key.(string); !isString || hasTypedKeys(item) {
+				return true
 			}
 		}
-		return fields, true
 	}
-	return nil, false
+	return false
 }
 
 // checkSize refuses data that later steps could not walk or print in bounds.

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,17 @@ func (p Path) Parent() Path { return slices.Clip(p[:max(len(p)-1, 0)]) }
 // HasPrefix reports whether p is prefix or lies below it.
 func (p Path) HasPrefix(prefix Path) bool {
 	return len(p) >= len(prefix) && slices.Equal(p[:len(prefix)], prefix)
+}
+
+// Compare orders paths step by step, with list indexes before map keys.
+func (p Path) Compare(other Path) int {
+	return slices.CompareFunc(p, other, func(a, b any) int {
+		keyA, _ := a.(string)
+		keyB, _ := b.(string)
+		indexA, _ := a.(int)
+		indexB, _ := b.(int)
+		return cmp.Or(cmp.Compare(keyA, keyB), cmp.Compare(indexA, indexB))
+	})
 }
 
 // Key returns the last step if it is a map key, else "".
