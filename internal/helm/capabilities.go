@@ -53,7 +53,7 @@ func builtInAPIs(release *api.Release) common.VersionSet {
 func (r *Render) ownAPIs() []string {
 	var versions []string
 	for chart := range r.Chart.enabled() {
-		if chart.Absent {
+		if chart.Absent || r.Release.seeksCRDs {
 			continue
 		}
 		for _, document := range chart.content.crds() {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 
@@ -43,8 +42,9 @@ type content struct {
 	templates              []Template
 	subcharts              []*content
 
-	schema func() *jsonschema.Schema // nil if there is none that works
-	crds   func() []*source.Document
+	schema   func() *jsonschema.Schema // nil if there is none that works
+	crds     func() []*source.Document
+	crdTexts func() []crdText
 }
 
 // A loader reads one package, within the limit on its size.
@@ -140,7 +140,7 @@ func (l *loader) chart(files fileList, folder place, head source.Span) *content 
 	}
 	l.parseTemplates(c)
 	l.addSubcharts(c, folder)
-	c.crds = sync.OnceValue(c.readCRDs)
+	c.crds, c.crdTexts = sync.OnceValue(c.readCRDs), sync.OnceValue(c.findCRDTexts)
 	c.schema = sync.OnceValue(func() *jsonschema.Schema { return c.compileSchema(l.env.Remote) })
 	return c
 }
@@ -164,14 +164,6 @@ func (l *loader) parseTemplates(c *content) {
 }
 
 func (c *content) isLibrary() bool { return c.base.Metadata.Type == "library" }
-
-func (c *content) readCRDs() []*source.Document {
-	var documents []*source.Document
-	for _, f := range c.base.CRDs() {
-		documents = append(documents, source.Parse(c.files.text(f.Name))...)
-	}
-	return slices.Clip(documents)
-}
 
 // compileSchema reports nothing: the faults of a schema are the values analyzer's.
 func (c *content) compileSchema(store remote.Store) *jsonschema.Schema {

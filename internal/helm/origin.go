@@ -32,6 +32,9 @@ func (m *manifest) Locate(path source.Path, part source.Part) source.Location {
 	if existing := path.Existing(m.Data); len(existing) < len(path) {
 		return m.Locate(existing, source.Key).AtMost(source.Enclosing)
 	}
+	if part == source.Value && strings.Contains(source.Get[string](m.Data, path...), templates.Awaited) {
+		return unreported // the value that is not set has a finding of its own
+	}
 	if span, isLiteral := m.literalType(path, part); isLiteral {
 		return source.Location{Span: span}
 	}

@@ -168,18 +168,31 @@ func (b *Builder) job(set ValueSet, own authored) *model.Job {
 		}
 		release.Unit += separator + inside(set.Chart, name)
 	}
+	release.At = source.Location{Span: files.Head(job.Home)}
 	job.Build = func(ctx context.Context) []*model.Unit {
-		release.At = source.Location{Span: files.Head(job.Home)}
 		if release.Package == nil {
 			message := fmt.Sprintf("the configuration has values for %q, but no chart is there", set.Chart)
 			return []*model.Unit{{Problems: []model.Finding{model.At(release.At, ruleChart, message)}}}
 		}
-		return []*model.Unit{b.renderFiles(ctx, release, set.Files)}
+		release, problems := b.withFiles(release, set.Files)
+		unit := b.Render(ctx, release)
+		unit.Problems = append(unit.Problems, problems...)
+		return []*model.Unit{unit}
+	}
+	if release.Package != nil {
+		job.Definitions = func(ctx context.Context, kind string) []*model.Object {
+			release, _ := b.withFiles(release, set.Files)
+			if objects, isComplete := b.definitions(ctx, release, kind); isComplete {
+				return objects
+			}
+			return job.Units(ctx)[0].Objects
+		}
 	}
 	return job
 }
 
-func (b *Builder) renderFiles(ctx context.Context, release Release, names []string) *model.Unit {
+// withFiles adds values files to a release, and returns their faults too.
+func (b *Builder) withFiles(release Release, names []string) (Release, []model.Finding) {
 	var problems []model.Finding
 	for _, name := range names {
 		release.At = source.Location{Span: b.env.Repo.Head(name)}
@@ -191,7 +204,5 @@ func (b *Builder) renderFiles(ctx context.Context, release Release, names []stri
 		}
 		release.Layers, problems = append(release.Layers, layer), append(problems, found...)
 	}
-	unit := b.Render(ctx, release)
-	unit.Problems = append(unit.Problems, problems...)
-	return unit
+	return release, problems
 }

@@ -43,6 +43,8 @@ type Release struct {
 	APIVersions []string
 
 	own authored
+	// seeksCRDs is set when only the definitions of one kind are wanted.
+	seeksCRDs bool
 }
 
 // A Render is a chart with the values that it was given, whether or not its
@@ -105,12 +107,8 @@ func (b *Builder) Render(ctx context.Context, release Release) *model.Unit {
 	unit.Problems = append(unit.Problems, r.repeatedValues()...)
 	for chart := range r.Chart.enabled() {
 		if !chart.Absent && !release.SkipCRDs {
-			for _, document := range chart.content.crds() {
-				unit.Documents = append(unit.Documents, document)
-				if document.Fields() != nil {
-					unit.Objects = append(unit.Objects, model.Objects(document.Fields(), document)...)
-				}
-			}
+			unit.Documents = append(unit.Documents, chart.content.crds()...)
+			unit.Objects = append(unit.Objects, objectsIn(chart.content.crds())...)
 		}
 	}
 	return unit

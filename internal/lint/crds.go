@@ -3,7 +3,6 @@ package lint
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -30,8 +29,6 @@ type crdMaker struct {
 }
 
 type crdFile struct {
-	// kinds holds every word that follows a "kind" key, which is cheap to find
-	// and includes the kinds that the file defines.
 	kinds   func() map[string]bool
 	objects func() []*model.Object
 }
@@ -72,19 +69,9 @@ func newCRDIndex(ctx context.Context, plan *model.Plan, given []*source.File) (*
 	return index, nil
 }
 
-var kindValue = regexp.MustCompile(`^["']?\s*:\s*["']?(\w+)`)
-
 func newCRDFile(file *source.File) *crdFile {
 	return &crdFile{
-		kinds: sync.OnceValue(func() map[string]bool {
-			kinds := map[string]bool{}
-			for rest := range strings.SplitSeq(file.Text, "kind") {
-				if found := kindValue.FindStringSubmatch(rest[:min(len(rest), 100)]); found != nil {
-					kinds[found[1]] = true
-				}
-			}
-			return kinds
-		}),
+		kinds: sync.OnceValue(func() map[string]bool { return model.KindsIn(file.Text) }),
 		objects: sync.OnceValue(func() []*model.Object {
 			var objects []*model.Object
 			for _, doc := range source.Parse(file) {
@@ -118,9 +105,7 @@ func (x *crdIndex) search(group, kind string) []*model.Object {
 	collect(x.given)
 	for _, maker := range x.makers {
 		if maker.job.Opaque || slices.ContainsFunc(maker.files, mentions) {
-			for _, unit := range maker.job.Units(x.ctx) {
-				collect(unit.Objects)
-			}
+			collect(maker.job.MayDefine(x.ctx, kind))
 		}
 	}
 	if len(crds) > 0 {

@@ -28,6 +28,9 @@ type Job struct {
 	Opaque bool
 	// Build makes the units. It runs at most once, and must not wait on analysis.
 	Build func(ctx context.Context) []*Unit
+	// Definitions, if set, returns objects among which are the job's CRDs for a
+	// kind. It does as little of the build as that takes.
+	Definitions func(ctx context.Context, kind string) []*Object
 
 	once  sync.Once
 	units []*Unit
@@ -45,6 +48,18 @@ func (j *Job) Units(ctx context.Context) []*Unit {
 		j.units = j.Build(ctx)
 	})
 	return j.units
+}
+
+// MayDefine returns objects among which are the job's CRDs for a kind.
+func (j *Job) MayDefine(ctx context.Context, kind string) (objects []*Object) {
+	if j.Definitions != nil {
+		defer func() { _ = recover() }() // the job's own build meets the panic too, and reports it
+		return j.Definitions(ctx, kind)
+	}
+	for _, unit := range j.Units(ctx) {
+		objects = append(objects, unit.Objects...)
+	}
+	return objects
 }
 
 // Crash reports a recovered panic.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/source"
@@ -95,6 +96,20 @@ func (o *Object) String() string {
 
 // CRDKind is the kind of the objects that define other kinds.
 const CRDKind = "CustomResourceDefinition"
+
+var kindValue = regexp.MustCompile(`^["']?\s*:\s*["']?(\w+)`)
+
+// KindsIn returns every word that follows a "kind" key, which is cheap to find
+// and includes the kinds that the text defines.
+func KindsIn(text string) map[string]bool {
+	kinds := map[string]bool{}
+	for rest := range strings.SplitSeq(text, "kind") {
+		if found := kindValue.FindStringSubmatch(rest[:min(len(rest), 100)]); found != nil {
+			kinds[found[1]] = true
+		}
+	}
+	return kinds
+}
 
 // Defines returns the group and kind that the object defines, if it is a
 // CustomResourceDefinition that names them.

@@ -59,7 +59,7 @@ func (p *pass) enter(id int, dot any) bool {
 	if p.depth == 0 {
 		// Helm runs each file with its name in the top scope.
 		p.template, _ = fieldsOf(fieldsOf(dot)["Template"])["Name"].(string)
-		if p.skip(p.template) || p.input.only != "" && p.template != p.input.only {
+		if p.skip(p.template) || p.input.Only != "" && p.template != p.input.Only {
 			return false
 		}
 		p.started[p.template] = true
@@ -125,7 +125,7 @@ func (p *pass) prepare(text string) (string, error) {
 		return "", failure
 	}
 	p.spend((len(p.set.sites) - sites) * int(reflect.TypeFor[Site]().Size()))
-	p.prepared[text] = string(p.text(p.input.only, program))
+	p.prepared[text] = string(p.text(p.input.Only, program))
 	return p.prepared[text], nil
 }
 
@@ -142,7 +142,7 @@ func (p *pass) required(message string, value any) any {
 		return value
 	}
 	p.refuse(Unset, message)
-	return unset
+	return Awaited
 }
 
 func (p *pass) refuse(kind FailureKind, message string) {

@@ -19,8 +19,8 @@ import (
 // out. Each costs another pass, and so many mostly share one cause.
 const maxFailures = 20
 
-// unset is what the required function gives for a value that is not set.
-const unset = "${required}"
+// Awaited is what the required function gives for a value that is not set.
+const Awaited = "${required}"
 
 // An Input is a chart with its values, ready to run.
 type Input struct {
@@ -32,9 +32,8 @@ type Input struct {
 	Top common.Values
 	// Time bounds the whole run.
 	Time time.Duration
-
-	// only, if set, is the one template to run.
-	only string
+	// Only, if set, is the one template to run.
+	Only string
 }
 
 // A Result is what a chart's templates wrote. It is safe for concurrent use.
@@ -170,7 +169,7 @@ func (p *pass) run(ctx context.Context) (map[string]string, *Failure) {
 // text leaves out what the only template cannot need. Parsing is half of a render.
 func (p *pass) text(name string, program *Program) []byte {
 	switch {
-	case p.input.only != "" && name != p.input.only && !program.defines && !p.input.Set.named[path.Base(name)]:
+	case p.input.Only != "" && name != p.input.Only && !program.defines && !p.input.Set.named[path.Base(name)]:
 		return nil
 	case p.recorder != nil:
 		return program.traced()

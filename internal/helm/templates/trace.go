@@ -29,12 +29,12 @@ func (r *Result) traceWith(input Input, name string) *trace {
 	if ctx.Err() != nil {
 		return &trace{} // the pass may still be running
 	}
-	return &trace{roots: traced.recorder.roots, refusals: traced.recorder.refusals, failure: failure, isAlone: input.only != ""}
+	return &trace{roots: traced.recorder.roots, refusals: traced.recorder.refusals, failure: failure, isAlone: input.Only != ""}
 }
 
 func (r *Result) traceAlone(name string) *trace {
 	alone := r.input
-	alone.only = name
+	alone.Only = name
 	return r.traceWith(alone, name)
 }
 
@@ -95,7 +95,7 @@ func (r *Result) Vary(name string, values map[string]any) *Result {
 	input.Top = maps.Clone(input.Top)
 	input.Top["Values"] = common.Values(values)
 	if !r.stopped[name] && r.trace(name).isAlone {
-		input.only = name
+		input.Only = name
 	}
 	return Run(context.Background(), input)
 }
