@@ -59,15 +59,16 @@ func accepted(types []string, good any) []any {
 }
 
 // witness renders the chart with a value in the part at conflict, and returns
-// the field. It returns false if the object did not come out.
+// the field. It returns false if the value broke the object instead.
 func (p *prober) witness(target landing, found conflict, value any) (field any, rendered bool) {
 	objects, _ := p.probe(target.trial.with(chartvalues.Put(nil, found.below, value)))
 	at := slices.IndexFunc(objects, func(object *model.Object) bool { return object.String() == target.object.String() })
 	if at < 0 {
 		return nil, false
 	}
-	field, _ = target.field.Lookup(objects[at].Data)
-	return field, true
+	// A key that is left empty has lost the value to the keys beside it.
+	field, isWritten := target.field.Lookup(objects[at].Data)
+	return field, field != nil || !isWritten
 }
 
 // contains reports whether a field holds all of a value, beside whatever the

@@ -212,6 +212,13 @@ func (m *manifest) blameParts(path source.Path, text string, writers []templates
 		if writer.Action == nil && unusual.MatchString(writer.Text) {
 			consider(blame{writer: writer}, 3)
 		}
+		if key, isKey := m.findPrintedKey(writer); isKey {
+			rank := 2
+			if unusual.MatchString(key.Key()) {
+				rank = 5
+			}
+			consider(blame{writer: writer, value: key, part: source.Key, onValue: true}, rank)
+		}
 		for _, read := range m.contributors(writer, path, text) {
 			b, part := blame{writer: writer, value: read, onValue: true}, fmt.Sprint(r.value(read))
 			_, isOverride := r.overridden(read)

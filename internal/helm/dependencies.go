@@ -9,6 +9,7 @@ import (
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
+	"github.com/kval-lint/kval-lint/internal/limits"
 	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/remote"
 	"github.com/kval-lint/kval-lint/internal/source"
@@ -31,6 +32,10 @@ func (l *loader) addSubcharts(c *content, folder place) {
 		name, _, _ := strings.Cut(f.name, "/")
 		if seen[name] || strings.IndexAny(name, "_.") == 0 || path.Ext(f.name) == ".prov" {
 			continue
+		}
+		if l.size > limits.ArchiveBytes {
+			broken = true // the first one past the limit has been reported
+			break
 		}
 		seen[name] = true
 		subchart := l.vendored(f, name, vendored, folder)

@@ -99,6 +99,17 @@ func (m *manifest) findKey(reads []templates.Read, field source.Path) (source.Pa
 	return firstPath(found)
 }
 
+// findPrintedKey finds the key that an action printed as a range went over its map.
+func (m *manifest) findPrintedKey(writer templates.Segment) (source.Path, bool) {
+	key := strings.Trim(strings.TrimSpace(writer.Printed), `"'`)
+	for _, read := range ownReads(writer) {
+		if _, isKey := source.Get[map[string]any](m.render.Values, read.Path...)[key]; isKey && read.Indirect {
+			return read.Path.Child(key), true
+		}
+	}
+	return nil, false
+}
+
 func (m *manifest) findCollection(reads []templates.Read, field source.Path, rendered any) (source.Path, bool) {
 	return firstPath(m.candidates(reads, field, func(_ source.Path, value any) bool { return sameData(value, rendered) }))
 }

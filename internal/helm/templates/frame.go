@@ -1,6 +1,7 @@
 package templates
 
 import (
+	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -110,7 +111,11 @@ func (f *Frame) sameLineIn(action *Action, start, end int) []Segment {
 	for i := len(action.frames) - 1; i >= 0; i-- {
 		inner := action.frames[i]
 		if at, found := SameLine(f.text, start, inner.text); found && !strings.Contains(f.text[start:end], "\n") {
-			return inner.Writers(at, min(at+end-start, len(inner.text)))
+			writers := inner.Writers(at, min(at+end-start, len(inner.text)))
+			// The text of a string given to tpl is in no template, but in what the call read.
+			if !slices.ContainsFunc(writers, func(s Segment) bool { return s.Action == nil && !s.Site.InFile() }) {
+				return writers
+			}
 		}
 	}
 	return nil

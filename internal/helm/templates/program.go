@@ -110,6 +110,11 @@ func explainParseError(file *source.File, err error) *ParseError {
 	if started, err := strconv.Atoi(parts[3]); err == nil {
 		line = started
 	}
+	if parts[2] == "unexpected EOF" {
+		if opened, found := unclosedBlock(file); found {
+			line = opened
+		}
+	}
 	line = min(line, file.LineAt(len(strings.TrimRight(file.Text, " \t\n"))))
 	return &ParseError{Span: file.LineSpan(line), Message: parseWords.Replace(parts[2])}
 }
