@@ -27,6 +27,9 @@ type File struct {
 	indexLines sync.Once
 	lineStarts []int
 
+	indexRunes sync.Once
+	runeCounts []int // the code points before each multiple of runeStride
+
 	secrets secretRanges
 }
 
@@ -51,8 +54,10 @@ func (f *File) LineStart(line int) int {
 
 // Line returns the text of a 1-based line without its newline.
 func (f *File) Line(line int) string {
-	text, _, _ := strings.Cut(f.Text[f.LineStart(line):], "\n")
-	return text
+	if line = max(line, 1); line < f.LineCount() {
+		return f.Text[f.LineStart(line) : f.LineStart(line+1)-1]
+	}
+	return f.Text[f.LineStart(line):]
 }
 
 // LineSpan covers a 1-based line without the white space around it.

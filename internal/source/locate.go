@@ -143,8 +143,9 @@ func (d *Document) span(n *node) (Span, bool) {
 	if n.line > 1 {
 		start = d.File.LineStart(d.File.LineAt(d.Start) + n.line - 1)
 	}
-	line, _, _ := strings.Cut(d.File.Text[start:], "\n")
-	claimed := runeOffset(line, n.column-1)
+	number := d.File.LineAt(start)
+	line := d.File.Line(number)[start-d.File.LineStart(number):]
+	claimed := d.File.skipRunes(start, line, n.column-1)
 	at := strings.LastIndex(line[:min(claimed+len(n.spelling), len(line))], n.spelling)
 	if after := strings.Index(line[claimed:], n.spelling); after >= 0 && (at < 0 || after < claimed-at) {
 		at = claimed + after

@@ -1,9 +1,6 @@
 package source
 
-import (
-	"fmt"
-	"unicode/utf8"
-)
+import "fmt"
 
 // A Span is a range of bytes in a File's Text. The zero Span is nowhere.
 type Span struct {
@@ -37,5 +34,5 @@ func (s Span) String() string {
 
 func (f *File) position(offset int) Position {
 	line := f.LineAt(offset)
-	return Position{Line: line, Column: utf8.RuneCountInString(f.Text[f.LineStart(line):offset]) + 1}
+	return Position{Line: line, Column: f.runesBetween(f.LineStart(line), offset) + 1}
 }
