@@ -10,6 +10,9 @@ import (
 // works on text so that it also covers documents that do not parse.
 var secretMarker = regexp.MustCompile(`(?i)\bkind\\?["']?\s*:\s*\\?["']?Secret(List)?\b|\bsecretGenerator\b|\bstringData\b`)
 
+// urlCredentials finds a password in a URL, or a token in place of the user's name.
+var urlCredentials = regexp.MustCompile(`://[^/\s@:"']*:[^/\s@"']+@|https?://[^/\s@"']+@`)
+
 // secretRanges records the lines of a file that no output may show.
 type secretRanges struct {
 	mu      sync.Mutex
@@ -46,6 +49,11 @@ func (f *File) Concealed(line int) bool {
 	defer f.secrets.mu.Unlock()
 	if !f.secrets.scanned {
 		f.secrets.scanned = true
+		if strings.Contains(f.Text, "@") {
+			for _, at := range urlCredentials.FindAllStringIndex(f.Text, -1) {
+				f.conceal(at[0], at[1])
+			}
+		}
 		for _, part := range splitYAML(f.Text, 0) {
 			text := strings.TrimSuffix(f.Text[part.start:part.end], "\n")
 			if secretMarker.MatchString(text) {
