@@ -126,6 +126,10 @@ func (m *manifest) blameScalar(path source.Path, value any, key source.Span) bla
 		if b.onValue {
 			b.trust = trustIn(writers)
 		}
+		// A word can be respelt at its source. Whether a number is quoted is the template's doing.
+		if b.onValue && len(writers) == 1 && b.writer.Site.InFile() && b.writer.Site.Copies() && isWord(text) {
+			b.trust = source.Exact
+		}
 	} else if copied, isCopied := m.blameCopiedText(b.writer); isCopied {
 		return copied
 	} else {
@@ -262,6 +266,12 @@ func trustIn(writers []templates.Segment) source.Trust {
 		return source.Exact
 	}
 	return source.Derived
+}
+
+var word = regexp.MustCompile(`^[A-Za-z]+$`)
+
+func isWord(text string) bool {
+	return word.MatchString(text) && !strings.EqualFold(text, "true") && !strings.EqualFold(text, "false")
 }
 
 func isAction(writer templates.Segment) bool { return writer.Action != nil }

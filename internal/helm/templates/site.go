@@ -43,6 +43,12 @@ func (s *Site) Calls(functions ...string) bool {
 	return slices.ContainsFunc(s.functions, func(name string) bool { return slices.Contains(functions, name) })
 }
 
+// Copies reports whether an action prints what it reads unchanged, but for quotes.
+func (s *Site) Copies() bool {
+	return !slices.ContainsFunc(s.functions, func(name string) bool { return name != "quote" && name != "squote" && name != "default" }) &&
+		!slices.ContainsFunc(s.variables, func(name string) bool { return name != "$" })
+}
+
 // A ref is a chain of constant steps from dot or from a variable.
 type ref struct {
 	root  string
