@@ -18,6 +18,9 @@ import (
 
 const version = 1
 
+// mostTwins bounds the equal findings that a new one points to.
+const mostTwins = 5
+
 // A Baseline counts known findings by identity.
 type Baseline map[Identity]int
 
@@ -43,15 +46,21 @@ func Of(findings []model.Finding, identify func(model.Finding) Identity) Baselin
 // Parse reads a baseline file.
 func Parse(saved []byte) (Baseline, error) {
 	var doc document
-	if err := json.Unmarshal([]byte(source.NewFile("", saved).Text), &doc); err != nil || doc.Version == 0 {
-		return nil, errors.New("it is not a kval-lint baseline; make one with --write-baseline")
-	}
-	if doc.Version != version {
+	file := source.NewFile("", saved)
+	err := json.Unmarshal([]byte(file.Text), &doc)
+	broken, isBroken := errors.AsType[*json.SyntaxError](err)
+	switch {
+	case isBroken && strings.Contains(file.Text, `"findings"`):
+		return nil, fmt.Errorf("line %d is not valid JSON; mend it, or renew the file with --write-baseline", file.LineAt(int(broken.Offset)-1))
+	case doc.Version != 0 && doc.Version != version:
 		return nil, fmt.Errorf("it has version %d, and this kval-lint reads version %d", doc.Version, version)
+	case err != nil || doc.Version == 0 || slices.ContainsFunc(doc.Findings, func(e entry) bool { return e.Count < 1 }):
+		// A JSON report has a version and findings too, but no counts.
+		return nil, errors.New("it is not a kval-lint baseline; make one with --write-baseline")
 	}
 	known := Baseline{}
 	for _, e := range doc.Findings {
-		known[e.Identity] += max(e.Count, 0)
+		known[e.Identity] += e.Count
 	}
 	return known, nil
 }
@@ -77,11 +86,17 @@ func (b Baseline) Subtract(findings []model.Finding, identify func(model.Finding
 		return findings, nil
 	}
 	unmatched = maps.Clone(b)
+	twins := map[Identity][]source.Related{}
 	for _, finding := range findings {
-		if identity := identify(finding); unmatched[identity] > 0 {
-			unmatched[identity]--
-		} else {
+		identity := identify(finding)
+		if unmatched[identity] == 0 {
+			finding.Notes = append(slices.Clip(finding.Notes), twins[identity]...)
 			fresh = append(fresh, finding)
+			continue
+		}
+		unmatched[identity]--
+		if len(twins[identity]) < mostTwins {
+			twins[identity] = append(twins[identity], source.Related{Span: finding.Span, Message: "has the same fault and is taken for the known one, but may be the new one"})
 		}
 	}
 	return fresh, unmatched

@@ -2,46 +2,46 @@
 package revision
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5"
-	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
-// Open returns the files that the repository in a folder has at a revision: a
-// branch, tag or commit, with any ~ or ^ after it.
-func Open(dir, name string) (fs.FS, error) {
-	repository, err := git.PlainOpenWithOptions(dir, &git.PlainOpenOptions{EnableDotGitCommonDir: true})
-	if errors.Is(err, git.ErrRepositoryNotExists) {
-		return nil, errors.New("the paths are not in a git repository")
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot read the git repository: %w", err)
-	}
-	hash, err := repository.ResolveRevision(plumbing.Revision(name))
+// Open returns the files that a work tree has at a revision: a branch, tag or
+// commit, with any ~ or ^ after it.
+func Open(workTree *os.Root, name string) (*Tree, error) {
+	repository, err := openStore(workTree.Name())
 	if err != nil {
-		return nil, fmt.Errorf("%q is not a revision of this repository; a shallow clone must fetch it first", name)
+		return nil, err
 	}
-	t := &tree{repository: repository, nodes: map[string]*node{}}
-	commit, err := repository.CommitObject(*hash)
-	if err == nil {
-		_, err = t.index(".", object.TreeEntry{Name: ".", Mode: filemode.Dir, Hash: commit.TreeHash})
-	}
+	commit, err := findCommit(repository, name)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the files of %s: %w", name, err)
+		return nil, err
+	}
+	t := &Tree{repository: repository, workTree: workTree.FS(), nodes: map[string]*node{}}
+	if _, err := t.index(".", object.TreeEntry{Name: ".", Mode: filemode.Dir, Hash: commit.TreeHash}); err != nil {
+		return nil, incomplete(err)
+	}
+	t.borrow()
+	for _, n := range t.nodes {
+		slices.SortFunc(n.children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	}
 	return t, nil
 }
 
+func incomplete(cause error) error {
+	return fmt.Errorf("cannot read the revision's files (%w); a partial clone must fetch them first", cause)
+}
+
 // index records an entry and all that is below it.
-func (t *tree) index(name string, entry object.TreeEntry) (*node, error) {
-	n := &node{tree: t, entry: entry}
+func (t *Tree) index(name string, entry object.TreeEntry) (*node, error) {
+	n := &node{tree: t, entry: entry, unmoved: entry.Mode == filemode.Submodule && t.headHas(name, entry)}
 	t.nodes[name] = n
 	if entry.Mode != filemode.Dir {
 		return n, nil
@@ -60,6 +60,18 @@ func (t *tree) index(name string, entry object.TreeEntry) (*node, error) {
 		}
 		n.children = append(n.children, fs.FileInfoToDirEntry(child))
 	}
-	slices.SortFunc(n.children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return n, nil
+}
+
+func (t *Tree) headHas(name string, entry object.TreeEntry) bool {
+	head, err := findCommit(t.repository, "HEAD")
+	if err != nil {
+		return false
+	}
+	files, err := head.Tree()
+	if err != nil {
+		return false
+	}
+	current, err := files.FindEntry(name)
+	return err == nil && *current == entry
 }

@@ -19,18 +19,33 @@ import (
 	"github.com/kval-lint/kval-lint/internal/repo"
 )
 
-// A tree is a revision as a file system. A submodule is an empty folder.
-type tree struct {
-	nodes map[string]*node
+// A Tree is a revision as a file system. A submodule that has moved since is an
+// empty folder.
+type Tree struct {
+	nodes    map[string]*node
+	workTree fs.FS
 
 	mu         sync.Mutex // go-git's storage is not safe for concurrent use
 	repository *git.Repository
+	failure    error
 }
 
-func (t *tree) Open(name string) (fs.File, error) {
+// Err returns the first failure to read a file. To the engine that is only a
+// finding, but it would make the file's other findings seem new.
+func (t *Tree) Err() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.failure
+}
+
+// Open implements fs.FS.
+func (t *Tree) Open(name string) (fs.File, error) {
 	n, err := t.find(name)
 	if err == nil && n.entry.Mode == filemode.Symlink {
 		n, err = t.follow(name)
+	}
+	if err == nil && n.borrowed != "" && !n.IsDir() {
+		return t.workTree.Open(n.borrowed)
 	}
 	var content []byte
 	if err == nil && !n.IsDir() {
@@ -42,7 +57,8 @@ func (t *tree) Open(name string) (fs.File, error) {
 	return &file{Reader: bytes.NewReader(content), node: n, unread: n.children}, nil
 }
 
-func (t *tree) Lstat(name string) (fs.FileInfo, error) {
+// Lstat implements fs.ReadLinkFS.
+func (t *Tree) Lstat(name string) (fs.FileInfo, error) {
 	n, err := t.find(name)
 	if err != nil {
 		return nil, &fs.PathError{Op: "lstat", Path: name, Err: err}
@@ -50,7 +66,8 @@ func (t *tree) Lstat(name string) (fs.FileInfo, error) {
 	return n, nil
 }
 
-func (t *tree) ReadLink(name string) (string, error) {
+// ReadLink implements fs.ReadLinkFS.
+func (t *Tree) ReadLink(name string) (string, error) {
 	n, err := t.find(name)
 	if err != nil || n.entry.Mode != filemode.Symlink {
 		return "", &fs.PathError{Op: "readlink", Path: name, Err: cmp.Or(err, fs.ErrInvalid)}
@@ -60,7 +77,7 @@ func (t *tree) ReadLink(name string) (string, error) {
 }
 
 // find follows the links on the way to a name, but not the name itself.
-func (t *tree) find(name string) (*node, error) {
+func (t *Tree) find(name string) (*node, error) {
 	if !fs.ValidPath(name) {
 		return nil, fs.ErrInvalid
 	}
@@ -77,16 +94,17 @@ func (t *tree) find(name string) (*node, error) {
 	return nil, fs.ErrNotExist
 }
 
-func (t *tree) follow(link string) (*node, error) {
+func (t *Tree) follow(link string) (*node, error) {
 	resolved, err := repo.New(t).Resolve(link)
 	return t.nodes[resolved], err
 }
 
-func (t *tree) read(hash plumbing.Hash) ([]byte, error) {
+func (t *Tree) read(hash plumbing.Hash) ([]byte, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	blob, err := t.repository.BlobObject(hash)
 	if err != nil {
+		t.failure = cmp.Or(t.failure, incomplete(err))
 		return nil, err
 	}
 	reader, err := blob.Reader()
@@ -100,9 +118,14 @@ func (t *tree) read(hash plumbing.Hash) ([]byte, error) {
 
 // A node is the fs.FileInfo of an entry.
 type node struct {
-	tree     *tree
+	tree     *Tree
 	entry    object.TreeEntry
 	children []fs.DirEntry
+	// borrowed is the path of an entry that comes from the working tree.
+	borrowed string
+	ignored  bool
+	// unmoved is set for a submodule that HEAD has at the same commit.
+	unmoved bool
 }
 
 func (n *node) Name() string       { return n.entry.Name }
@@ -116,6 +139,11 @@ func (n *node) Mode() fs.FileMode {
 }
 
 func (n *node) Size() int64 {
+	if n.borrowed != "" {
+		if info, err := fs.Stat(n.tree.workTree, n.borrowed); err == nil {
+			return info.Size()
+		}
+	}
 	n.tree.mu.Lock()
 	defer n.tree.mu.Unlock()
 	size, _ := n.tree.repository.Storer.EncodedObjectSize(n.entry.Hash) // reading the file reports a failure
