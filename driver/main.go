@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/kval-lint/kval-lint/internal/atomicfile"
 	"github.com/kval-lint/kval-lint/internal/config"
 	"github.com/kval-lint/kval-lint/internal/safetext"
 )
@@ -31,7 +32,7 @@ const (
 // errFindings ends a run that has already reported why it fails.
 var errFindings = errors.New("findings at or above --fail-on")
 
-// interruptGrace lets a file that is being written be finished or removed. What
+// interruptGrace lets the run clean up after itself. What
 // cannot be cancelled, such as a library's build or a read of a pipe, is abandoned.
 const interruptGrace = 500 * time.Millisecond
 
@@ -54,6 +55,7 @@ func Main(analyzers ...*analysis.Analyzer) {
 		select {
 		case <-done:
 		case <-time.After(interruptGrace):
+			atomicfile.Stop()
 		}
 	}
 	status := exitStatus(ctx, err, console.stderr)

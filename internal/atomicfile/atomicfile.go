@@ -8,14 +8,25 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
-// Write replaces or creates a file, keeping the permissions that it had. A link
-// is itself replaced, not followed.
+// writing is held for reading while a temporary file exists.
+var writing sync.RWMutex
+
+// Stop waits for the writes that are under way and blocks all later ones, so
+// that the process can exit and leave no temporary file.
+func Stop() { writing.Lock() }
+
+// Write replaces or creates a file, keeping the permissions and owner that it
+// had. A link is itself replaced, not followed.
 func Write(root *os.Root, name string, content []byte) error {
-	perm, replaces := fs.FileMode(0o666), false
-	if old, err := root.Lstat(name); err == nil && old.Mode().IsRegular() {
-		perm, replaces = old.Mode().Perm(), true
+	writing.RLock()
+	defer writing.RUnlock()
+	old, err := root.Lstat(name)
+	perm, replaces := fs.FileMode(0o666), err == nil && old.Mode().IsRegular()
+	if replaces {
+		perm = old.Mode().Perm()
 	}
 	temporary := filepath.Join(filepath.Dir(name), ".kval-lint-"+rand.Text())
 	file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
@@ -23,6 +34,7 @@ func Write(root *os.Root, name string, content []byte) error {
 		return err
 	}
 	if replaces {
+		keepOwner(file, old)
 		err = file.Chmod(perm) // the umask may have taken bits away
 	}
 	if err == nil {

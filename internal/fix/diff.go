@@ -24,6 +24,12 @@ func (l diffLine) inBefore() bool { return l.text[0] != '+' }
 func (l diffLine) inAfter() bool  { return l.text[0] != '-' }
 func (l diffLine) changed() bool  { return l.text[0] != ' ' }
 
+// inert keeps a final carriage return, without which no patch applies to a CRLF file.
+func (l diffLine) inert() string {
+	content := strings.TrimSuffix(l.text, "\r")
+	return safetext.Line(content) + l.text[len(content):]
+}
+
 // Diff returns the change as a unified diff that applies at the repository root.
 // Lines that may hold a secret are left out; withheld says if one of them changed.
 func (c *Change) Diff() (text string, withheld bool) {
@@ -38,7 +44,8 @@ func (c *Change) Diff() (text string, withheld bool) {
 	for _, hunk := range strings.Split(string(diff.Diff("", before, "", after)), "\n@@ ")[1:] {
 		var run []diffLine
 		for _, step := range steps(hunk) {
-			if !slices.ContainsFunc(step, concealed) {
+			// Context that had to be spelt out would keep the patch from applying.
+			if !slices.ContainsFunc(step, concealed) && (step[0].changed() || step[0].inert() == step[0].text) {
 				run = append(run, step...)
 				continue
 			}
@@ -50,7 +57,23 @@ func (c *Change) Diff() (text string, withheld bool) {
 	if shown.Len() == 0 {
 		return "", withheld
 	}
-	return fmt.Sprintf("--- a/%s\n+++ b/%[1]s\n%s", safetext.Line(c.Path), shown.String()), withheld
+	return fmt.Sprintf("--- %s\n+++ %s\n%s", headerName("a/"+c.Path), headerName("b/"+c.Path), shown.String()), withheld
+}
+
+// headerName writes a path as git does: patch ends a bare one at its first space.
+func headerName(path string) string {
+	if path == safetext.Line(path) && !strings.ContainsAny(path, " \t\"\\") {
+		return path
+	}
+	var quoted strings.Builder
+	for _, b := range []byte(path) {
+		if b < ' ' || b > '~' || strings.ContainsRune(`"\#`, rune(b)) {
+			fmt.Fprintf(&quoted, `\%03o`, b)
+		} else {
+			quoted.WriteByte(b)
+		}
+	}
+	return `"` + quoted.String() + `"`
 }
 
 // steps splits a hunk into the parts that are shown or left out whole: a line of
@@ -87,9 +110,7 @@ func writeHunk(out *strings.Builder, lines []diffLine) {
 	count := func(in func(diffLine) bool) int { return len(lines) - len(slices.DeleteFunc(slices.Clone(lines), in)) }
 	fmt.Fprintf(out, "@@ -%d,%d +%d,%d @@\n", lines[0].before, count(diffLine.inBefore), lines[0].after, count(diffLine.inAfter))
 	for _, line := range lines {
-		// A patch applies to a CRLF file only if it keeps the carriage returns.
-		content := strings.TrimSuffix(line.text, "\r")
-		out.WriteString(safetext.Line(content) + line.text[len(content):] + "\n")
+		out.WriteString(line.inert() + "\n")
 		if line.unterminated {
 			out.WriteString("\\ No newline at end of file\n")
 		}
