@@ -31,7 +31,10 @@ func (s *session) lint(ctx context.Context, options lint.Options) (*outcome, err
 	if err != nil {
 		return nil, err
 	}
-	found := &outcome{files: result.Files, summary: report.Summary{Counts: result.Counts}}
+	found := &outcome{files: result.Files, summary: report.Summary{Counts: result.Counts, ByRule: map[string]int{}}}
+	for _, finding := range result.Findings {
+		found.summary.ByRule[finding.Rule]++
+	}
 	enabled := slices.DeleteFunc(result.Findings, func(f model.Finding) bool {
 		_, on := s.policy().Level(f.Rule, f.Span.File.Path)
 		return !on

@@ -16,6 +16,10 @@ import (
 
 const ruleUnused = "unused-ignore"
 
+// neverUnused holds, besides this package's own rule, those that come and go with
+// the cache and the paths: a comment that is idle here may be needed on the next run.
+var neverUnused = []string{ruleUnused, model.RuleMissingInput, model.RuleMissingSchema}
+
 // Apply returns the findings that no comment covers, in no particular order,
 // and the number of the others. It adds a finding for each comment in a checked
 // file that names no rule, or an enabled one that it does not hide.
@@ -95,7 +99,7 @@ func unused(comments []comment, policy rules.Policy) (findings []model.Finding) 
 		}
 		for _, name := range c.names {
 			id := name.span.Text()
-			if name.used || id == ruleUnused {
+			if name.used || slices.Contains(neverUnused, id) {
 				continue
 			}
 			if err := policy.Rules.Check(id); err != nil {

@@ -18,6 +18,9 @@ type Summary struct {
 	// Kubernetes is the minor version that was checked against.
 	Kubernetes string
 	FailOn     rules.Level
+	// ByRule counts the findings before any are left out: hiding a note does not
+	// make its subject checked.
+	ByRule map[string]int
 	// Ignored, InBaseline and InRevision count the findings that are left out by
 	// comments, by the baseline, and for not being new.
 	Ignored, InBaseline, InRevision int
@@ -65,10 +68,7 @@ func (r *Report) checked() string {
 }
 
 func (r *Report) notChecked() []string {
-	byRule := map[string]int{}
-	for _, finding := range r.Findings {
-		byRule[finding.Rule]++
-	}
+	byRule := r.Summary.ByRule
 	return tally(
 		tallied{r.Summary.WithoutSchema, "object", " with no schema (see --crds)"},
 		tallied{r.Summary.Skipped, "skipped object", ""},
