@@ -128,6 +128,9 @@ func explainFlagError(command *cobra.Command, err error) error {
 	if short := unknown.GetSpecifiedShortnames(); short != "" {
 		written, _, _ = strings.Cut("-"+short, "=")
 	}
+	if advice, known := peerFlags[strings.TrimLeft(written, "-")]; known {
+		return fmt.Errorf("unknown flag %s; %s", written, advice)
+	}
 	var names []string
 	command.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
 	if match, found := suggest.Nearest(written, names); found {
