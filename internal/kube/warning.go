@@ -26,6 +26,9 @@ func (w *wording) warning(text string) (Fault, bool) {
 		message = reword(text)
 		if quoted, err := strconv.Unquote(quotedText.FindString(text)); err == nil {
 			named, found := search(w.shape.repaired, p.path, func(path source.Path, value any) bool {
+				if strings.HasPrefix(text, "annotation ") {
+					return path.Key() == quoted
+				}
 				return value == quoted && (!strings.HasPrefix(text, "volume ") || slices.Contains(path, "volumes"))
 			})
 			if found {
