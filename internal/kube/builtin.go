@@ -58,9 +58,6 @@ func judgeBuiltIn(cluster *model.Cluster, kind *api.Kind, object *model.Object) 
 func checkServed(cluster *model.Cluster, kind *api.Kind, object *model.Object) []Fault {
 	release := cluster.API
 	shape := checkShape(release, kind.Type, object)
-	if object.Partial {
-		return shape.faults
-	}
 	rejections, warnings := createSharingCEL(cluster, kind, shape.repaired)
 	if len(rejections)+len(warnings) == 0 {
 		return shape.faults

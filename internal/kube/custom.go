@@ -48,10 +48,6 @@ func (d *definition) judge(release *api.Release, object *model.Object) *Verdict 
 		defaulting.Default(data, d.schema)
 		rejections, warnings = validate(d.strategy, d.gvk, "", &unstructured.Unstructured{Object: data})
 	}
-	if object.Partial {
-		rejections = slices.DeleteFunc(rejections, func(err *field.Error) bool { return err.Type != field.ErrorTypeTypeInvalid })
-		warnings = nil
-	}
 	shape.repaired = written
 	wording := &wording{object: object, shape: shape, fieldsAt: d.fieldsAt, custom: true}
 	return &Verdict{Basis: Definition, Deprecation: d.deprecation, Faults: append(shape.faults, wording.faults(rejections, warnings)...)}

@@ -129,3 +129,24 @@ func (w *wording) isPlaceholder(p placed) bool {
 	_, found := search(w.shape.repaired, p.path, held)
 	return found && w.custom && p.Type == field.ErrorTypeInvalid
 }
+
+// standsAlone reports an error that no other field can repair, and so holds for
+// a partial object: a wrong type, a word outside an enum, a number out of range.
+// Other text, and zero, may be stand-ins for what the missing part sets.
+func (w *wording) standsAlone(p placed) bool {
+	if p.Type == field.ErrorTypeTypeInvalid {
+		return true
+	}
+	if len(p.absent) > 0 || p.borrowed || conditional.MatchString(p.Detail) {
+		return false
+	}
+	switch value, _ := p.path.Lookup(w.object.Data); value := value.(type) {
+	case string:
+		return p.Type == field.ErrorTypeNotSupported && value != "" && p.part == source.Value
+	case int64:
+		return p.Type == field.ErrorTypeInvalid && value != 0 && outOfRange.MatchString(p.Detail)
+	}
+	return false
+}
+
+var outOfRange = regexp.MustCompile(`be (between|(greater|less) than (or equal to )?)\s?-?\d`)

@@ -32,7 +32,11 @@ func (w *wording) faults(rejections field.ErrorList, warnings []string) []Fault 
 	var faults []Fault
 	var known []placed
 	for _, err := range rejections {
-		if p := w.place(err); w.isPlaceholder(p) && !w.hangsOnLost(p) {
+		p := w.place(err)
+		if w.object.Partial && !w.standsAlone(p) {
+			continue
+		}
+		if w.isPlaceholder(p) && !w.hangsOnLost(p) {
 			faults = append(faults, unknowable(p.path.Existing(w.object.Data), p.part))
 			w.shape.lost = append(w.shape.lost, p.path)
 		} else {
@@ -51,7 +55,7 @@ func (w *wording) faults(rejections field.ErrorList, warnings []string) []Fault 
 		}
 	}
 	for _, text := range warnings {
-		if fault, ok := w.warning(text); ok {
+		if fault, ok := w.warning(text); ok && !w.object.Partial {
 			faults = append(faults, fault)
 		}
 	}
