@@ -33,6 +33,7 @@ type Builder struct {
 	manifests      memo[*source.File, []*manifest]
 	trees          memo[remote.Git, *repo.Repo]
 	downloads      memo[string, *source.File]
+	crds           memo[*kustomization, []*item]
 	matched        memo[*kustomization, map[source.Span]bool]
 	// users gives the roots that include each Component.
 	users func() map[*kustomization][]*kustomization

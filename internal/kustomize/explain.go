@@ -27,7 +27,7 @@ func (s *step) isExcused(failure error) bool {
 		return slices.ContainsFunc(s.targets, lost)
 	case s.field == "replacements" || s.field == "vars" || s.field == "replicas":
 		notFound := !strings.Contains(failure.Error(), "must specify") && !strings.Contains(failure.Error(), "multiple matches")
-		return notFound && (s.blind && len(s.targets) == 0 || slices.ContainsFunc(s.candidates, func(it *item) bool { return it.partial }))
+		return notFound && (s.blind && len(s.targets) == 0 || slices.ContainsFunc(s.candidates, (*item).lacksSomething))
 	}
 	return false
 }

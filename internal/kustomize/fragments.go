@@ -12,28 +12,21 @@ import (
 
 // markFragments finds the patches that are switched off. Nothing builds them,
 // and judged as whole objects they would lack most of their fields.
-func (b *Builder) markFragments(plan *model.Plan, all []*kustomization) {
-	byDir := map[string]*kustomization{}
-	for _, k := range all {
-		byDir[k.dir.path] = k
-		for _, name := range mentionedFiles(k) {
-			if plan.Role(name) == model.Plain {
-				plan.Roles[name] = model.Fragment
-			}
-		}
-	}
+func markFragments(plan *model.Plan, all []*kustomization) {
 	if len(all) == 0 {
 		return
 	}
+	var names []string
+	for _, k := range all {
+		names = append(names, mentionedFiles(k)...)
+	}
 	for _, name := range plan.Repo.Files {
-		if !repo.IsData(name) || plan.Role(name) != model.Plain {
-			continue
+		if repo.IsData(name) && plan.Role(name) == model.Plain && hasDirective(plan.Repo, name) {
+			names = append(names, name)
 		}
-		dir := path.Dir(name)
-		for byDir[dir] == nil && dir != "." {
-			dir = path.Dir(dir)
-		}
-		if k := byDir[dir]; k != nil && b.isUnlistedPatch(k, name) {
+	}
+	for _, name := range names {
+		if plan.Role(name) == model.Plain {
 			plan.Roles[name] = model.Fragment
 		}
 	}
@@ -55,36 +48,17 @@ func mentionedFiles(k *kustomization) []string {
 	return names
 }
 
-// isUnlistedPatch reports whether a file below k's folder holds patch directives,
-// or sits beside k and restates part of an object that k has from elsewhere.
-func (b *Builder) isUnlistedPatch(k *kustomization, name string) bool {
-	file, err := k.dir.repo.File(name)
-	if err != nil {
-		return false
-	}
-	if strings.Contains(file.Text, " $patch:") || strings.Contains(file.Text, "\n$patch:") || strings.HasPrefix(file.Text, "$patch:") {
-		return true
-	}
-	if path.Dir(name) != k.dir.path && !strings.Contains(strings.ToLower(strings.TrimPrefix(name, k.dir.path)), "patch") {
-		return false
-	}
-	inputs, _ := b.inputs(k)
-	documents := source.ParseYAML(file)
-	return len(documents) > 0 && !slices.ContainsFunc(documents, func(doc *source.Document) bool {
-		return !slices.ContainsFunc(inputs, func(input string) bool { return declares(k.dir.repo, input, doc) })
-	})
-}
-
-// declares reports whether a file seems to hold the object that doc names. It
-// looks at text, because planning must not parse every resource.
-func declares(tree *repo.Repo, name string, doc *source.Document) bool {
+// hasDirective reports a file with $patch as a key, and not just inside the text
+// of a patch that some object carries.
+func hasDirective(tree *repo.Repo, name string) (has bool) {
 	file, err := tree.File(name)
-	if err != nil || isKustomizationFile(name) {
+	if err != nil || !strings.Contains(file.Text, "$patch:") {
 		return false
 	}
-	has := func(key, value string) bool {
-		return value != "" && slices.ContainsFunc([]string{value + "\n", value + " ", `"` + value + `"`, "'" + value + "'"},
-			func(spelling string) bool { return strings.Contains(file.Text, key+": "+spelling) })
+	for _, doc := range source.ParseYAML(file) {
+		walk(doc.Data, nil, func(path source.Path, _ any) {
+			has = has || path.Key() == "$patch" && !slices.ContainsFunc(path, func(key any) bool { return strings.HasPrefix(textAt(key), "patch") })
+		})
 	}
-	return has("kind", textAt(doc.Data, "kind")) && has("name", textAt(doc.Data, "metadata", "name"))
+	return has
 }

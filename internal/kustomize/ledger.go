@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
+	"github.com/kval-lint/kval-lint/internal/limits"
 	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/source"
 )
@@ -26,6 +27,8 @@ type item struct {
 	renamed bool
 	// partial is set when a dropped step might have completed it.
 	partial bool
+	// copies are the fields that steps have copied into it.
+	copies []copied
 	// built is the object that kustomize made of it, if any.
 	built *model.Object
 }
@@ -51,6 +54,8 @@ type outcome struct {
 	blind bool
 	// clash is set for a resource whose name an earlier one has.
 	clash *clash
+	// runaway is set for a step that copies more than the limit allows.
+	runaway bool
 	// needsSchemas is set for a CRD that must not be abridged.
 	needsSchemas bool
 }
@@ -82,6 +87,9 @@ func (b *Build) keepLedger() {
 		p.obscure(p.items)
 	}
 	b.items = p.items
+	if i := slices.IndexFunc(b.steps, func(s *step) bool { return s.runaway }); i >= 0 {
+		b.reportIn(b.steps[i].scope, b.steps[i].finding(model.RuleLimit, "copies of copies repeat a field more than the limit of %d times", limits.Copies))
+	}
 	b.keepSchemas()
 }
 
@@ -141,6 +149,11 @@ func (it *item) id() resid.ResId { return it.ids[len(it.ids)-1] }
 // source returns the object as it was first written.
 func (it *item) source() *model.Object { return it.touches[0].object }
 
+// lacksSomething reports whether a dropped step might have added a field to it.
+func (it *item) lacksSomething() bool {
+	return it.partial || slices.ContainsFunc(it.touches, func(t touch) bool { return t.dropped && t.patch != nil })
+}
+
 func (it *item) annotation(key string) string {
 	return textAt(it.source().Data, "metadata", "annotations", key)
 }
@@ -154,7 +167,8 @@ func (it *item) rename(change func(id *resid.ResId)) {
 func (p *pool) add(at *step, items ...*item) {
 	earlier := p.items
 	for _, it := range items {
-		if i := slices.IndexFunc(earlier, func(other *item) bool { return other.id().Name == it.id().Name && other.id().Equals(it.id()) }); i >= 0 {
+		id := it.id()
+		if i := slices.IndexFunc(earlier, func(other *item) bool { return other.ids[len(other.ids)-1].Name == id.Name && other.id().Equals(id) }); i >= 0 {
 			it.touches[0].clash = &clash{first: earlier[i], second: it, at: at}
 		}
 		p.items = append(p.items, it)

@@ -23,16 +23,17 @@ func Plan(plan *model.Plan, inflate Inflater) *Builder {
 			plan.Roles[name] = model.Claimed
 		}
 		plan.Jobs = append(plan.Jobs, &model.Job{
-			Home:   root.path,
-			Inputs: slices.DeleteFunc(inputs, func(name string) bool { return name == root.path }),
-			Opaque: opaque,
+			Home:        root.path,
+			Inputs:      slices.DeleteFunc(inputs, func(name string) bool { return name == root.path }),
+			Opaque:      opaque,
+			Definitions: func(ctx context.Context, kind string) []*model.Object { return b.definitions(ctx, root, kind) },
 			Build: func(ctx context.Context) []*model.Unit {
 				unit := b.Build(ctx, Request{Dir: root.dir.path})
 				return append([]*model.Unit{unit}, Charts(unit)...)
 			},
 		})
 	}
-	b.markFragments(plan, all)
+	markFragments(plan, all)
 	return b
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/utils"
 
 	"github.com/kval-lint/kval-lint/internal/source"
 )
@@ -27,8 +26,7 @@ func (t *tracer) replacement(s *step, path source.Path, part source.Part) (sourc
 	}
 	location, traced := when(s.child("sourceValue").value != nil, s.child("sourceValue"), source.Value)
 	if !traced {
-		field := utils.SmarterPathSplitter(cmp.Or(s.text("source", "fieldPath"), types.DefaultReplacementFieldPath), ".")
-		if location, traced = t.read(s, field, rest, part); !traced {
+		if location, traced = t.read(s, fieldPath(s.text("source", "fieldPath")), rest, part); !traced {
 			return entryAt, true
 		}
 	}
@@ -67,7 +65,7 @@ func (t *tracer) replacedBy(s *step, path source.Path) (field entry, rest source
 			fields = []entry{{value: types.DefaultReplacementFieldPath, origin: target.origin}}
 		}
 		for _, field := range fields {
-			parts := utils.SmarterPathSplitter(field.text(), ".")
+			parts := fieldPath(field.text())
 			if len(parts) <= len(path) && selects(parts, t.built.Data, path) && replaces(decode[*types.TargetSelector](target.value))(t.item) {
 				return field, path[len(parts):], true
 			}
@@ -91,18 +89,6 @@ func selects(parts []string, data any, path source.Path) bool {
 		}
 	}
 	return true
-}
-
-// awaitsReplacement reports a field that a dropped replacement would have set,
-// and that therefore still holds a stand-in.
-func (t *tracer) awaitsReplacement(path source.Path) bool {
-	return slices.ContainsFunc(t.touches, func(touch touch) bool {
-		if !touch.dropped || touch.field != "replacements" {
-			return false
-		}
-		_, _, found := t.replacedBy(touch.step, path)
-		return found
-	})
 }
 
 // variable follows a value that is written as just $(NAME) to what the var reads.

@@ -47,7 +47,7 @@ func (p *pool) applyMergePatch(s *step, object *model.Object) {
 	}
 	if s.orphan = s.orphan || !found; !found && s.dropped {
 		if meant := nearest(s.candidates, id); meant != nil {
-			meant.partial = true
+			meant.touches = append(meant.touches, touch{step: s, object: object, unsure: true})
 		}
 	}
 }
@@ -57,9 +57,13 @@ func (p *pool) touch(it *item, t touch) {
 	if it.id().Kind == "Secret" && t.patch.file != nil && !t.unsure {
 		t.patch.file.Conceal()
 	}
+	if t.operation != nil {
+		t.countOperation(it)
+	}
 	switch {
 	case t.dropped:
-		it.partial = true
+		// Where it is known what the step would have written, the tracer excuses just that.
+		it.partial = it.partial || t.operation == nil && (t.object == nil || t.object.Data["$patch"] != nil)
 	case t.unsure:
 	case t.operation != nil && t.operation.text("value") != "" && t.operation.text("op") != "test":
 		switch value := t.operation.text("value"); t.operation.text("path") {
@@ -92,6 +96,7 @@ func (p *pool) applyReplacement(s *step) {
 	for _, it := range p.items {
 		it.touches = append(it.touches, touch{step: s})
 	}
+	s.countReplacement(replacement)
 	for _, target := range replacement.Targets {
 		if target == nil || len(target.FieldPaths) > 0 && !slices.ContainsFunc(target.FieldPaths, isIdentityField) {
 			continue
@@ -109,7 +114,7 @@ func isIdentityField(path string) bool {
 // replaces returns a test for the items that a replacement's target names.
 func replaces(target *types.TargetSelector) func(*item) bool {
 	none := func(*item) bool { return false }
-	if target.Select == nil || slices.Contains(target.Reject, nil) {
+	if target == nil || target.Select == nil || slices.Contains(target.Reject, nil) {
 		return none
 	}
 	pattern, err := types.NewTargetSelectorRegex(target)

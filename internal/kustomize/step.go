@@ -103,11 +103,14 @@ type layout struct {
 func (b *Build) layout(skip func(*step) bool) layout {
 	files := layout{shared: b.files, own: map[string]string{}}
 	for _, scope := range b.scopes {
+		if scope.via != nil && scope.via.field == "resources" && scope.onlyLists() {
+			continue
+		}
 		fields := map[string]any{"resources": []any{}}
 		if scope.isComponent() {
 			fields["kind"] = types.ComponentKind
 		}
-		steps := slices.DeleteFunc(slices.Clone(scope.steps), func(s *step) bool { return s.dropped || s.included == nil && skip(s) })
+		steps := scope.taken(skip)
 		for len(steps) > 0 {
 			given, taken := files.give(steps)
 			addField(fields, steps[0].listed, given)
@@ -117,6 +120,26 @@ func (b *Build) layout(skip func(*step) bool) layout {
 		files.own[scope.name] = encode(fields)
 	}
 	return files
+}
+
+// taken returns the steps that kustomize is given. A base that only lists
+// resources is replaced by them, since each level compares every pair of objects.
+func (sc *scope) taken(skip func(*step) bool) []*step {
+	var steps []*step
+	for _, s := range sc.steps {
+		switch {
+		case s.dropped || s.included == nil && skip(s):
+		case s.included != nil && s.field == "resources" && s.included.onlyLists():
+			steps = append(steps, s.included.taken(skip)...)
+		default:
+			steps = append(steps, s)
+		}
+	}
+	return steps
+}
+
+func (sc *scope) onlyLists() bool {
+	return !slices.ContainsFunc(sc.steps, func(s *step) bool { return s.field != "resources" })
 }
 
 // give returns the first step as an entry. The operations of one JSON patch go

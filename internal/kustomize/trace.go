@@ -35,7 +35,7 @@ func (t *tracer) Locate(path source.Path, part source.Part) source.Location {
 			found.Via = append(slices.Clip(found.Via), source.Related{Span: own.Span, Message: "sets " + lastKey(path)})
 		}
 	}
-	if t.awaitsReplacement(path) {
+	if t.awaitsDropped(path) {
 		return found.AtMost(source.Unknown)
 	}
 	return found.Location
@@ -139,4 +139,27 @@ func (t *tracer) isMergeKey(path source.Path) bool {
 	}
 	keys, _ := mergeKeys(t.built.Data, path[:len(path)-2])
 	return slices.Contains(keys, path.Key())
+}
+
+// awaitsDropped reports a field that a dropped step would have changed, so that
+// a fault in it may only follow from the step's own.
+func (t *tracer) awaitsDropped(path source.Path) bool {
+	related := append(conflicts(t.built.Data, path), path)
+	return slices.ContainsFunc(t.touches[1:], func(touch touch) bool {
+		return touch.dropped && slices.ContainsFunc(related, func(path source.Path) bool { return t.wouldChange(touch, path) })
+	})
+}
+
+func (t *tracer) wouldChange(touch touch, path source.Path) (changes bool) {
+	switch {
+	case touch.field == "replacements":
+		_, _, changes = t.replacedBy(touch.step, path)
+	case touch.operation != nil:
+		parts := pointer(touch.operation.text("path"))
+		shared := min(len(parts), len(path))
+		changes = slices.EqualFunc(parts[:shared], path[:shared], func(part string, step any) bool { return part == textAt(step) || part == "-" })
+	case touch.object != nil:
+		_, changes = t.objectClaim(touch, false, path)
+	}
+	return changes
 }

@@ -29,6 +29,8 @@ const (
 	Includes = 5000
 	// CopiedBytes bounds what the copy operations of one JSON patch add to an object.
 	CopiedBytes = 4 << 20
+	// Copies bounds how many times over JSON patches and replacements repeat one field.
+	Copies = 1000
 	// BuildTime is the default time allowed for one build or render.
 	BuildTime = 20 * time.Second
 	// TreeBytes bounds one fetched git revision once it is unpacked.

@@ -58,6 +58,12 @@ func (s *suite) runJob(ctx context.Context, job *model.Job, selection *selection
 			if finding.Span.IsZero() {
 				finding.Span = selection.plan.Repo.Head(job.Home)
 			}
+			if unit.Name == "" && selection.plan.Role(job.Home) == model.Fragment {
+				if finding.Rule == model.RuleMissingSchema {
+					continue
+				}
+				finding.Rule, finding.Message = "inactive-patch", "in a file that no build uses: "+finding.Message
+			}
 			if !finding.Span.File.External && selection.reports(job, finding.Span.File.Path) {
 				out.findings = append(out.findings, unitFinding{finding, unit.Name})
 			}
