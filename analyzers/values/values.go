@@ -82,7 +82,7 @@ func (c check) entry() source.Location {
 			return chart.Declaration.Locate(source.Path{"name"}, source.Value)
 		}
 	}
-	return c.render.Release.At
+	return c.render.Release.Place()
 }
 
 func (c check) missingDocuments() {

@@ -76,7 +76,7 @@ func (r *Render) checkKubeVersion() []model.Finding {
 	}
 	at := r.Chart.content.metadata.Locate(source.Path{"kubeVersion"}, source.Value)
 	if at.Span.File.External {
-		at = r.Release.At
+		at = r.Release.Place()
 	}
 	if _, err := semver.NewConstraint(wanted); err != nil {
 		return []model.Finding{model.At(at, ruleChart, fmt.Sprintf("kubeVersion %q is not a range of versions, so Helm installs the chart nowhere", wanted))}

@@ -68,7 +68,7 @@ func (m *manifest) broughtAbout(b blame, field source.Path, location source.Loca
 	}
 	if !found && b.value != nil && !b.onValue && r.Release.own == (authored{}) && isEmpty(r.value(b.value)) {
 		// The chart needs a value that the release leaves out.
-		return source.Location{Span: r.Release.At.Span, Trust: max(b.trust, source.Derived), Via: append(location.Via, writes)}
+		return source.Location{Span: r.Release.Place().Span, Trust: max(b.trust, source.Derived), Via: append(location.Via, writes)}
 	} else if !found {
 		return location
 	}

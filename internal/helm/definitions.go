@@ -44,11 +44,11 @@ func (c *content) mayDefine(kind string) bool {
 		slices.ContainsFunc(c.subcharts, func(sub *content) bool { return sub.mayDefine(kind) })
 }
 
-// definitions returns objects among which are a release's CRDs for a kind. The
+// Definitions returns objects among which are a release's CRDs for a kind. The
 // charts that ship CRDs are the largest, so it reads and runs only the files
 // that spell one out. It returns false if that text is where any template may
 // take it from: in a helper, in values or in .Files.
-func (b *Builder) definitions(ctx context.Context, release Release, kind string) (objects []*model.Object, isComplete bool) {
+func (b *Builder) Definitions(ctx context.Context, release Release, kind string) (objects []*model.Object, isComplete bool) {
 	for _, layer := range release.Layers {
 		if slices.ContainsFunc(layer.documents, func(d *source.Document) bool { return strings.Contains(d.Text(), model.CRDKind) }) {
 			return nil, false

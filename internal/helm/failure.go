@@ -30,7 +30,7 @@ func (r *Render) failures() []model.Finding {
 		s := r.newStop(failure)
 		switch {
 		case s.Kind == templates.OverLimit && s.at.File.External:
-			findings = append(findings, model.At(r.Release.At, model.RuleLimit, s.Message))
+			findings = append(findings, model.At(r.Release.Place(), model.RuleLimit, s.Message))
 		case s.Kind == templates.OverLimit:
 			findings = append(findings, model.Finding{Rule: model.RuleLimit, Span: s.at, Message: s.Message})
 		case s.Kind == templates.Undefined && r.mayLackHelpers(), slices.ContainsFunc(s.operands, r.isRefusedBySchema):
@@ -116,7 +116,7 @@ func (r *Render) explain(s stop) model.Finding {
 	location := r.placeStop(s)
 	if location.Span.File.External {
 		// It fails whatever the user sets, so the chart cannot be checked in full.
-		return model.At(r.Release.At, model.RuleNotChecked, "a template of a packaged chart fails, and is left out: "+message)
+		return model.At(r.Release.Place(), model.RuleNotChecked, "a template of a packaged chart fails, and is left out: "+message)
 	}
 	if r.hangsOnUnknown(s) {
 		location = location.AtMost(source.Unknown)
@@ -143,7 +143,7 @@ func (r *Render) placeStop(s stop) source.Location {
 	if !found && isForeign {
 		path, found = r.cause(s, s.guards)
 	}
-	location := r.Release.At
+	location := r.Release.Place()
 	if found {
 		location = r.Locate(path, source.Value)
 	} else if !isForeign || s.Kind == templates.Broken || s.Kind == templates.Undefined {

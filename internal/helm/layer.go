@@ -19,7 +19,7 @@ type Layer struct {
 	// Values may have the types of source.Document.Data; numbers become float64,
 	// as they do when Helm reads a file. They are never changed.
 	Values map[string]any
-	// Origin locates Values. For a Set or an Unknown layer it is a source.Location.
+	// Origin locates Values. For a Set or an Unknown layer it always gives one place.
 	Origin source.Origin
 	// Set, if not nil, is applied onto the earlier layers in place of Values.
 	Set *Set
@@ -48,7 +48,7 @@ type Set struct {
 	// "name=${what}".
 	Unknown bool
 	// Name is where the value's name is written, if that is not the layer's Origin.
-	Name source.Location
+	Name source.Origin
 }
 
 // A Flag says how a Set types its values.
@@ -66,8 +66,10 @@ const (
 // Helm does: its documents are merged in order. If it has problems, the layer
 // is Unknown, so that the chart can still be checked.
 func ReadLayer(file *source.File) (Layer, []model.Finding) {
-	head := source.Location{Span: file.LineSpan(1)}
-	layer := Layer{Values: map[string]any{}, Origin: head.AtMost(source.Enclosing), documents: source.ParseYAML(file)}
+	head := source.OriginFunc(func(source.Path, source.Part) source.Location {
+		return source.Location{Span: file.LineSpan(1), Trust: source.Enclosing}
+	})
+	layer := Layer{Values: map[string]any{}, Origin: head, documents: source.ParseYAML(file)}
 	var problems []model.Finding
 	for _, document := range layer.documents {
 		switch {
@@ -82,7 +84,7 @@ func ReadLayer(file *source.File) (Layer, []model.Finding) {
 		}
 	}
 	if len(problems) > 0 {
-		return Layer{Origin: head, Unknown: true}, problems
+		return Layer{Origin: source.Location{Span: file.LineSpan(1)}, Unknown: true}, problems
 	}
 	if model.IsEncrypted(layer.Values) {
 		delete(layer.Values, "sops") // decrypting removes it

@@ -172,7 +172,7 @@ func (b *Builder) job(set ValueSet, own authored) *model.Job {
 	job.Build = func(ctx context.Context) []*model.Unit {
 		if release.Package == nil {
 			message := fmt.Sprintf("the configuration has values for %q, but no chart is there", set.Chart)
-			return []*model.Unit{{Problems: []model.Finding{model.At(release.At, ruleChart, message)}}}
+			return []*model.Unit{{Problems: []model.Finding{model.At(release.Place(), ruleChart, message)}}}
 		}
 		release, problems := b.withFiles(release, set.Files)
 		unit := b.Render(ctx, release)
@@ -182,7 +182,7 @@ func (b *Builder) job(set ValueSet, own authored) *model.Job {
 	if release.Package != nil {
 		job.Definitions = func(ctx context.Context, kind string) []*model.Object {
 			release, _ := b.withFiles(release, set.Files)
-			if objects, isComplete := b.definitions(ctx, release, kind); isComplete {
+			if objects, isComplete := b.Definitions(ctx, release, kind); isComplete {
 				return objects
 			}
 			return job.Units(ctx)[0].Objects
@@ -198,7 +198,7 @@ func (b *Builder) withFiles(release Release, names []string) (Release, []model.F
 		release.At = source.Location{Span: b.env.Repo.Head(name)}
 		layer, found := Layer{Origin: release.At, Unknown: true}, []model.Finding(nil)
 		if file, err := b.env.Repo.File(name); err != nil {
-			found = []model.Finding{unreadable(release.At.Span, err)}
+			found = []model.Finding{unreadable(release.Place().Span, err)}
 		} else {
 			layer, found = ReadLayer(file)
 		}

@@ -33,7 +33,7 @@ type Release struct {
 	Layers []Layer
 	// At is where the user asks for the release. It takes the faults that have no
 	// better place, such as a required value that nothing sets.
-	At source.Location
+	At source.Origin
 
 	SkipSchema, SkipCRDs, SkipTests bool
 	// ReplaceDefaults, if not empty, stands in for the chart's values.yaml.
@@ -46,6 +46,9 @@ type Release struct {
 	// seeksCRDs is set when only the definitions of one kind are wanted.
 	seeksCRDs bool
 }
+
+// Place locates At, which may be slow.
+func (r Release) Place() source.Location { return r.At.Locate(nil, source.Value) }
 
 // A Render is a chart with the values that it was given, whether or not its
 // templates then ran. Nothing in it may be changed.
@@ -87,7 +90,7 @@ func (b *Builder) Render(ctx context.Context, release Release) *model.Unit {
 	unit := &model.Unit{Name: release.Unit, Problems: slices.Clone(chart.problems)}
 	if chart.root == nil {
 		if !slices.ContainsFunc(unit.Problems, func(f model.Finding) bool { return !f.Span.File.External }) {
-			unit.Problems = []model.Finding{model.At(release.At, model.RuleNotChecked, "the chart does not load: "+chart.problems[0].Message)}
+			unit.Problems = []model.Finding{model.At(release.Place(), model.RuleNotChecked, "the chart does not load: "+chart.problems[0].Message)}
 		}
 		return unit
 	}
@@ -102,7 +105,7 @@ func (b *Builder) Render(ctx context.Context, release Release) *model.Unit {
 		unit.Objects = r.objects()
 		unit.Problems = slices.Concat(unit.Problems, r.checkKubeVersion(), r.failures(), r.checkManifests())
 	} else if r.Chart.Library && release.own == (authored{}) {
-		unit.Problems = append(unit.Problems, model.At(release.At, ruleChart, "a library chart cannot be installed"))
+		unit.Problems = append(unit.Problems, model.At(release.Place(), ruleChart, "a library chart cannot be installed"))
 	}
 	unit.Problems = append(unit.Problems, r.repeatedValues()...)
 	for chart := range r.Chart.enabled() {
@@ -121,7 +124,7 @@ func newRender(env model.Env, release Release) (*Render, []model.Finding) {
 	var tree treeBuilder
 	root := tree.chart(r.loaded.root, r.loaded.root.base.Name(), nil)
 	if tree.charts > maxCharts {
-		return r, []model.Finding{model.At(release.At, model.RuleLimit, fmt.Sprintf("the chart has more than the limit of %d subcharts", maxCharts))}
+		return r, []model.Finding{model.At(release.Place(), model.RuleLimit, fmt.Sprintf("the chart has more than the limit of %d subcharts", maxCharts))}
 	}
 	r.Chart = root
 	if len(release.ReplaceDefaults) > 0 {
@@ -193,7 +196,7 @@ func (r *Render) explainMerge(err error) model.Finding {
 			return model.At(r.locateIn(writer, chart.Path, source.Value), ruleChart, message)
 		}
 	}
-	return model.At(r.Release.At, ruleChart, "Helm cannot merge the values of the chart and its subcharts")
+	return model.At(r.Release.Place(), ruleChart, "Helm cannot merge the values of the chart and its subcharts")
 }
 
 func (r *Render) run(ctx context.Context) {

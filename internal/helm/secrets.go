@@ -93,8 +93,8 @@ func (r *Render) guardOrigin(layer *Layer, prefix source.Path) {
 			return location
 		}
 		// The name builds every map and list on the way to the value.
-		if value, _ := path.Lookup(layer.Values); !layer.Set.Name.Span.IsZero() && (part == source.Key || isCollection(value)) {
-			location = layer.Set.Name
+		if value, _ := path.Lookup(layer.Values); layer.Set.Name != nil && (part == source.Key || isCollection(value)) {
+			location = layer.Set.Name.Locate(nil, source.Value)
 		}
 		return location.AtMost(source.Derived)
 	})

@@ -115,7 +115,7 @@ func (r *Render) Locate(path source.Path, part source.Part) source.Location {
 			return r.locateIn(w, enclosing, source.Key).AtMost(source.Enclosing)
 		}
 	}
-	return r.Release.At
+	return r.Release.Place()
 }
 
 func (r *Render) locateIn(w writer, path source.Path, part source.Part) source.Location {

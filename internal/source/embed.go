@@ -1,6 +1,9 @@
 package source
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // An embedding maps the lines of a string to the file that holds it.
 type embedding struct {
@@ -14,24 +17,36 @@ type embedding struct {
 // holds the string: an inline patch, a values string, a heredoc. at is where
 // the string starts. Where its lines cannot be matched, every span is at.
 func Embed(text string, at Span) *File {
-	file := NewFile(at.File.Path, []byte(text))
-	file.External = at.File.External
-	file.host = &embedding{at: at}
-	// Block scalars and heredocs start on the next line; one-line strings and
-	// whole files start on this one.
-	first := at.File.LineAt(at.Start)
-	for _, line := range []int{first + 1, first} {
-		if file.host.starts = matchLines(file, at.File, line); file.host.starts != nil {
-			break
+	file := EmbedAt(text, Location{Span: at})
+	file.Path, file.External = at.File.Path, at.File.External
+	return file
+}
+
+// EmbedAt is Embed for a string that is located only once a span is needed. The
+// file has no Path of its own.
+func EmbedAt(text string, origin Origin) *File {
+	file := NewFile("", []byte(text))
+	file.host = sync.OnceValue(func() *embedding {
+		at := origin.Locate(nil, Value).Span
+		if at.IsZero() {
+			return &embedding{}
 		}
-	}
+		// Block scalars and heredocs start on the next line; one-line strings and
+		// whole files start on this one.
+		first := at.File.LineAt(at.Start)
+		if starts := matchLines(file, at.File, first+1); starts != nil {
+			return &embedding{at: at, starts: starts}
+		}
+		return &embedding{at: at, starts: matchLines(file, at.File, first)}
+	})
 	return file
 }
 
 // Masked returns a stand-in for a file, with other text of the same layout.
 // Its spans lie in the original.
 func (f *File) Masked(text string) *File {
-	return &File{Path: f.Path, Text: text, External: f.External, host: &embedding{at: f.Span(0, 0), starts: f.lines()}}
+	host := &embedding{at: f.Span(0, 0), starts: f.lines()}
+	return &File{Path: f.Path, Text: text, External: f.External, host: func() *embedding { return host }}
 }
 
 func matchLines(inner, host *File, first int) []int {
@@ -77,7 +92,7 @@ func (e *embedding) translate(inner *File, start, end int) Span {
 
 // trust is the best that a location in this file can be trusted.
 func (f *File) trust() Trust {
-	if f.host != nil && f.host.starts == nil {
+	if f.host != nil && f.host().starts == nil {
 		return Enclosing
 	}
 	return Exact

@@ -22,7 +22,7 @@ type File struct {
 	// A finding that lands there is dropped.
 	External bool
 
-	host *embedding // set when the text is a string inside another file
+	host func() *embedding // set when the text is a string inside another file
 
 	indexLines sync.Once
 	lineStarts []int
@@ -73,7 +73,7 @@ func (f *File) Span(start, end int) Span {
 	start = min(max(start, 0), len(f.Text))
 	end = min(max(end, start), len(f.Text))
 	if f.host != nil {
-		return f.host.translate(f, start, end)
+		return f.host().translate(f, start, end)
 	}
 	return Span{File: f, Start: start, End: end}
 }

@@ -93,7 +93,7 @@ func (s *Site) Render(ctx context.Context, install Install, name string, unsure 
 	if chart == nil {
 		return &model.Unit{Problems: slices.Concat(problems, helm.CheckLayers(release.Layers), notes)}
 	}
-	release.Package, release.Unit, release.At = chart, name, install.Chart.Named.At()
+	release.Package, release.Unit, release.At = chart, name, install.Chart.Named.Place()
 	if unsure {
 		release.Layers = append(release.Layers, UnknownLayer(install.Chart.Named))
 	}

@@ -3,6 +3,7 @@ package deploy
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/source"
@@ -74,6 +75,13 @@ func (f Field) Texts() []string {
 
 // At locates the field's value. Like any Locate, it may be slow.
 func (f Field) At() source.Location { return f.Origin.Locate(nil, source.Value) }
+
+// Place returns an origin that always leads to the field's value. It puts off
+// locating it, which for an object out of a chart takes a further render.
+func (f Field) Place() source.Origin {
+	at := sync.OnceValue(f.At)
+	return source.OriginFunc(func(source.Path, source.Part) source.Location { return at() })
+}
 
 // KeyAt locates the field's name.
 func (f Field) KeyAt() source.Location { return f.Origin.Locate(nil, source.Key) }

@@ -19,7 +19,7 @@ type Values struct {
 }
 
 // UnknownLayer stands for values that a field names but that cannot be read offline.
-func UnknownLayer(named Field) helm.Layer { return helm.Layer{Origin: named.At(), Unknown: true} }
+func UnknownLayer(named Field) helm.Layer { return helm.Layer{Origin: named.Place(), Unknown: true} }
 
 // AddUnknown adds values that cannot be read, with the findings that say why.
 func (v *Values) AddUnknown(named Field, why ...model.Finding) {
@@ -48,7 +48,7 @@ func (v *Values) AddText(text Field, sensitive bool) {
 		v.AddUnknown(text)
 		return
 	}
-	file := source.Embed(text.Text(), text.At().Span)
+	file := source.EmbedAt(text.Text(), text.Origin)
 	if sensitive {
 		file.Conceal()
 	}
@@ -175,21 +175,18 @@ func (v *Values) AddSetting(setting Setting) {
 		return
 	}
 	value, valueKnown := setting.Value.Known()
-	set := &helm.Set{Flag: setting.Flag, Expression: name + "=" + value, Name: setting.Name.At()}
+	set := &helm.Set{Flag: setting.Flag, Expression: name + "=" + value, Name: setting.Name.Place()}
 	switch {
 	case !valueKnown:
 		set.Flag, set.Expression, set.Unknown = helm.SetString, name+"=${value}", true
 	case setting.Flag == helm.SetFile:
 		set.Expression, set.FileText = name+"=file", value
 	}
-	at := set.Name
-	if setting.Value.IsSet() {
-		at = setting.Value.At()
-	}
+	written := setting.Value.Or(setting.Name)
 	if setting.Sensitive {
-		at.Span.Conceal()
+		written.At().Span.Conceal()
 	}
-	v.Layers = append(v.Layers, helm.Layer{Set: set, Origin: at, Sensitive: setting.Sensitive})
+	v.Layers = append(v.Layers, helm.Layer{Set: set, Origin: written.Place(), Sensitive: setting.Sensitive})
 }
 
 // Overwritten warns of each setting that a later one of the same name makes void.
