@@ -125,7 +125,8 @@ func (c check) repair(violation jsonschema.Violation, value any, location source
 	switch {
 	case violation.Kind == jsonschema.UnknownKey:
 		match, found := suggest.Nearest(violation.Key, violation.Allowed)
-		if found && match.Clear && c.render.Locate(violation.Path.Parent().Child(match.Name), source.Key).Span.File != location.Span.File {
+		meant := c.render.Locate(violation.Path.Parent().Child(match.Name), source.Key)
+		if found && match.Clear && (meant.Trust == source.Enclosing || meant.Span.File != location.Span.File) {
 			return model.Respell(location, violation.Key, match.Name)
 		}
 	case violation.Kind == jsonschema.WrongType && slices.Contains(violation.Allowed, "string"):

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/source"
@@ -42,10 +43,18 @@ func Unquote(location source.Location, text string) []Edit {
 	}
 }
 
+var anchor = regexp.MustCompile(`&[^\s,]+[ \t]+$`)
+
+// isAnchored reports whether aliases may share a scalar, and need it as it is.
+func isAnchored(span source.Span) bool {
+	const longestAnchor = 100
+	return anchor.MatchString(span.File.Text[max(span.Start-longestAnchor, 0):span.Start])
+}
+
 // unquoted returns an exact location's span without its quotes.
 func unquoted(location source.Location) (inner source.Span, quoted bool) {
 	span := location.Span
-	if location.Trust != source.Exact || span.IsZero() {
+	if location.Trust != source.Exact || span.IsZero() || isAnchored(span) {
 		return source.Span{}, false
 	}
 	if text := span.Text(); len(text) >= 2 && text[0] == text[len(text)-1] && strings.ContainsAny(text[:1], `"'`) {
