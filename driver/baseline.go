@@ -24,7 +24,7 @@ func (s *session) readBaseline(flag optionalString) (baseline.Baseline, error) {
 	name := flag.value
 	switch {
 	case name != "":
-		saved, err = os.ReadFile(name)
+		saved, err = s.readNamed(name)
 	case !flag.given && s.config.Baseline != "":
 		name = s.workspace.Display(s.config.Baseline)
 		saved, err = s.saved.Bytes(s.config.Baseline)
@@ -58,8 +58,8 @@ func staleHint(found *outcome, unmatched baseline.Baseline) []string {
 
 // checkReplaceable catches a path to check that was taken for the flag's value.
 // It does not parse the file, so that one with a merge conflict can be renewed.
-func checkReplaceable(name string) error {
-	old, err := readRegular(name)
+func (s *session) checkReplaceable(name string) error {
+	old, err := s.readRegular(name)
 	if err != nil {
 		return readError(name, err)
 	}
@@ -70,9 +70,9 @@ func checkReplaceable(name string) error {
 }
 
 // readRegular reads nothing from a device or pipe, nor where there is no file yet.
-func readRegular(name string) ([]byte, error) {
+func (s *session) readRegular(name string) ([]byte, error) {
 	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
-		return os.ReadFile(name)
+		return s.readNamed(name)
 	}
 	return nil, nil
 }
@@ -80,10 +80,10 @@ func readRegular(name string) ([]byte, error) {
 // outsidePaths returns the entries of an earlier baseline that this run, being
 // over other paths, cannot renew.
 func (s *session) outsidePaths(name string) baseline.Baseline {
-	saved, _ := readRegular(name)
+	saved, _ := s.readRegular(name)
 	earlier, _ := baseline.Parse(saved) // one that cannot be read is written afresh
 	maps.DeleteFunc(earlier, func(identity baseline.Identity, _ int) bool {
-		return lacks(s.workspace.FS, identity.Path) || slices.ContainsFunc(s.workspace.Targets, func(target lint.Target) bool {
+		return lacks(s.saved.FS, identity.Path) || slices.ContainsFunc(s.workspace.Targets, func(target lint.Target) bool {
 			return target.Path == identity.Path || target.Path == path.Dir(identity.Path) || target.Recursive && repo.Within(target.Path, identity.Path)
 		})
 	})
@@ -93,7 +93,9 @@ func (s *session) outsidePaths(name string) baseline.Baseline {
 // writeBaseline records the findings, which then count as known.
 func (s *session) writeBaseline(ctx context.Context, found *outcome, name string) error {
 	recorded := baseline.Of(found.findings, baseline.Identify)
+	kept := 0
 	for identity, count := range s.outsidePaths(name) {
+		kept += max(count-recorded[identity], 0)
 		recorded[identity] = max(recorded[identity], count)
 	}
 	encoded, err := recorded.Encode()
@@ -103,7 +105,11 @@ func (s *session) writeBaseline(ctx context.Context, found *outcome, name string
 	if err := s.workspace.WriteFile(name, encoded); err != nil {
 		return err
 	}
-	found.summary.Actions = append(found.summary.Actions, fmt.Sprintf("wrote %s to %s", report.Count(len(found.findings), "finding"), name))
+	action := fmt.Sprintf("wrote %s to %s", report.Count(len(found.findings), "finding"), name)
+	if kept > 0 {
+		action += fmt.Sprintf(", and kept %d from other paths", kept)
+	}
+	found.summary.Actions = append(found.summary.Actions, action)
 	found.findings, found.summary.InBaseline = nil, len(found.findings)
 	return nil
 }

@@ -36,8 +36,8 @@ type checkFlags struct {
 	failOn                    string
 	formats                   []string
 	verbose, fix, diff        bool
-	baseline                  optionalString
-	writeBaseline, newFromRev string
+	baseline, newFromRev      optionalString
+	writeBaseline             string
 	cpuProfile, memProfile    string
 }
 
@@ -89,7 +89,7 @@ func (f *checkFlags) register(command *cobra.Command, known rules.Set) {
 	set.BoolVar(&f.verbose, "verbose", false, "show every note in full")
 	set.Var(&f.baseline, "baseline", "leave out the findings that are in `FILE`")
 	set.StringVar(&f.writeBaseline, "write-baseline", "", "record the findings in `FILE`")
-	set.StringVar(&f.newFromRev, "new-from-rev", "", "leave out the findings that the git revision `REV` has")
+	set.Var(&f.newFromRev, "new-from-rev", "leave out the findings that the git revision `REV` has")
 	set.BoolVar(&f.fix, "fix", false, "repair what can surely be repaired, then report the rest")
 	set.BoolVar(&f.diff, "diff", false, "print what --fix would change, and change nothing")
 	set.StringVar(&f.cpuProfile, "cpuprofile", "", "write a CPU profile to `FILE`")
@@ -106,7 +106,7 @@ func (f *checkFlags) conflict(paths []string) error {
 	switch {
 	case f.diff && f.writeBaseline != "":
 		return errors.New("--diff writes nothing, so it cannot go with --write-baseline")
-	case f.newFromRev != "" && f.writeBaseline != "":
+	case f.newFromRev.given && f.writeBaseline != "":
 		return errors.New("a baseline holds every finding, so --write-baseline cannot go with --new-from-rev")
 	case f.fix && !f.diff && (f.stdinName != "" || slices.Contains(paths, workspace.StdinArg)):
 		return errors.New("--fix cannot change standard input; --diff shows the repairs")

@@ -27,13 +27,13 @@ func (s *session) openKnown(flags *checkFlags) (k *known, err error) {
 	if flags.writeBaseline == "" {
 		k.baseline, err = s.readBaseline(flags.baseline)
 	} else {
-		err = flagError("write-baseline", checkReplaceable(flags.writeBaseline))
+		err = flagError("write-baseline", s.checkReplaceable(flags.writeBaseline))
 	}
 	if err != nil {
 		return nil, err
 	}
-	if flags.newFromRev != "" {
-		k.revision, err = revision.Open(s.workspace.Root, flags.newFromRev)
+	if flags.newFromRev.given {
+		k.revision, err = revision.Open(s.workspace.Root, flags.newFromRev.value)
 	}
 	return k, flagError("new-from-rev", err)
 }

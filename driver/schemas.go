@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/catalog"
 	"github.com/kval-lint/kval-lint/internal/remote"
@@ -18,7 +19,11 @@ import (
 func (s *session) catalog(flagged []string, store remote.Store) (*catalog.Catalog, error) {
 	var locations []catalog.Location
 	for _, template := range flagged {
-		locations = append(locations, catalog.Location{Template: template})
+		location := catalog.Location{Template: template}
+		if name, inside := s.workspace.Inside(template); inside && template != "default" && !strings.Contains(template, "://") {
+			location = catalog.Location{Template: name, FS: s.saved.FS}
+		}
+		locations = append(locations, location)
 	}
 	for _, template := range s.config.SchemaLocations {
 		locations = append(locations, catalog.Location{Template: template, FS: s.saved.FS})
@@ -66,9 +71,10 @@ func (s *session) repositoryCRDs(name string) ([]*source.File, error) {
 
 func (s *session) flaggedCRDs(written string) (files []*source.File, err error) {
 	if name, inside := s.workspace.Inside(written); inside {
-		if name, err := s.saved.Resolve(name); err == nil {
-			return s.repositoryCRDs(name)
+		if name, err = s.saved.Resolve(name); err != nil {
+			return nil, readError(written, err)
 		}
+		return s.repositoryCRDs(name)
 	}
 	if info, statErr := os.Stat(written); statErr == nil && info.IsDir() {
 		files, err = dataFiles(os.DirFS(written), filepath.ToSlash(written))

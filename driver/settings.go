@@ -26,7 +26,7 @@ func (s *session) readConfig(flags *inputFlags) (*config.Config, error) {
 	case flags.config == "":
 		return s.nearestConfig()
 	}
-	saved, err := os.ReadFile(flags.config)
+	saved, err := s.readNamed(flags.config)
 	if err != nil {
 		return nil, readError(flags.config, err)
 	}
@@ -55,6 +55,15 @@ func (s *session) nearestConfig() (*config.Config, error) {
 			return config.Default(), nil
 		}
 	}
+}
+
+// readNamed reads a file that a flag names. It may be anywhere, but one in the
+// repository is a pull request's to replace, so no link there may lead out.
+func (s *session) readNamed(written string) ([]byte, error) {
+	if name, inside := s.workspace.Inside(written); inside {
+		return s.saved.Bytes(name)
+	}
+	return os.ReadFile(written)
 }
 
 func readError(name string, err error) error {

@@ -49,11 +49,14 @@ func Parse(saved []byte) (Baseline, error) {
 	file := source.NewFile("", saved)
 	err := json.Unmarshal([]byte(file.Text), &doc)
 	broken, isBroken := errors.AsType[*json.SyntaxError](err)
+	mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case isBroken && strings.Contains(file.Text, `"findings"`):
 		return nil, fmt.Errorf("line %d is not valid JSON; mend it, or renew the file with --write-baseline", file.LineAt(int(broken.Offset)-1))
 	case doc.Version != 0 && doc.Version != version:
 		return nil, fmt.Errorf("it has version %d, and this kval-lint reads version %d", doc.Version, version)
+	case isMistyped && mistyped.Field != "":
+		return nil, fmt.Errorf("%s on line %d has the wrong type; mend it, or renew the file with --write-baseline", mistyped.Field, file.LineAt(int(mistyped.Offset)-1))
 	case err != nil || doc.Version == 0 || slices.ContainsFunc(doc.Findings, func(e entry) bool { return e.Count < 1 }):
 		// A JSON report has a version and findings too, but no counts.
 		return nil, errors.New("it is not a kval-lint baseline; make one with --write-baseline")

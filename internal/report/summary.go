@@ -91,9 +91,13 @@ func (r *Report) verdict() string {
 	if r.Summary.FailOn != rules.Error {
 		threshold = fmt.Sprintf(" (--fail-on %s)", r.Summary.FailOn)
 	}
+	none := "no findings"
+	if r.Summary.InBaseline+r.Summary.InRevision > 0 {
+		none = "no new findings"
+	}
 	switch {
 	case len(failing) == 0:
-		return "passed: " + cmp.Or(strings.Join(others, ", "), "no findings") + threshold
+		return "passed: " + cmp.Or(strings.Join(others, ", "), none) + threshold
 	case len(others) == 0:
 		return "failed: " + strings.Join(failing, ", ") + threshold
 	}
