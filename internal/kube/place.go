@@ -53,8 +53,7 @@ func (w *wording) place(err *field.Error) placed {
 	// value that it quotes tells which line is meant.
 	root := p.path
 	for {
-		found, ok := search(data, root, func(path source.Path, _ any) bool { return path.Key() == bad || holds(data, path, bad) })
-		if ok {
+		if found, ok := w.mentionsBelow(root)[bad]; ok {
 			p.path, p.borrowed, p.absent = found, len(p.absent) > 0, nil
 			if !holds(data, found, bad) {
 				p.part = source.Key
@@ -67,6 +66,31 @@ func (w *wording) place(err *field.Error) placed {
 		root = root.Parent()
 	}
 	return p
+}
+
+// mentionsBelow is kept because the errors of a large map all name that map.
+func (w *wording) mentionsBelow(root source.Path) map[string]source.Path {
+	if known := w.mentions[root.String()]; known != nil {
+		return known
+	}
+	first := map[string]source.Path{}
+	search(w.shape.repaired, root, func(path source.Path, value any) bool {
+		texts := []string{path.Key()}
+		if text, isScalar := scalarText(value); isScalar && !isCollection(value) {
+			texts = append(texts, text)
+		}
+		for _, text := range texts {
+			if first[text] == nil {
+				first[text] = path
+			}
+		}
+		return false
+	})
+	if w.mentions == nil {
+		w.mentions = map[string]map[string]source.Path{}
+	}
+	w.mentions[root.String()] = first
+	return first
 }
 
 var (

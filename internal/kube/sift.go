@@ -42,7 +42,7 @@ func (w *wording) follows(p placed, neighbours []placed) bool {
 	}
 
 	switch {
-	case w.hangsOnLost(p):
+	case w.lost.explains(p, w.custom):
 		return true
 	case strings.Contains(p.Detail, "rules were not checked"):
 		return other(anything) || len(w.shape.faults)+len(w.shape.lost) > 0
@@ -91,22 +91,6 @@ func (w *wording) followsInCRD(p placed, other func(func(placed) bool) bool) boo
 }
 
 func isMismatch(p placed) bool { return strings.Contains(p.Detail, "`selector` does not match") }
-
-// hangsOnLost reports whether an error is about a value that had to be dropped,
-// guessed or left as a placeholder, or about a rule that ties it to a neighbour.
-func (w *wording) hangsOnLost(p placed) bool {
-	target := p.target()
-	return slices.ContainsFunc(w.shape.lost, func(lost source.Path) bool {
-		if target.HasPrefix(lost) || lost.HasPrefix(target) && (len(target) > 0 || w.custom) {
-			return true
-		}
-		name := strings.ToLower(lost.Key())
-		beside := slices.Equal(target.Parent(), lost.Parent())
-		nearby := target.HasPrefix(lost.Parent().Parent())
-		return name == "type" && beside && conditional.MatchString(p.Detail) ||
-			len(name) > len("name") && nearby && strings.Contains(strings.ToLower(p.Detail), name)
-	})
-}
 
 // isPlaceholder reports whether an error is about text that is filled in later.
 func (w *wording) isPlaceholder(p placed) bool {

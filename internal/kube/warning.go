@@ -47,5 +47,5 @@ func (w *wording) warning(text string) (Fault, bool) {
 	if value, _ := fault.Path.Lookup(w.object.Data); isCollection(value) {
 		fault.aspect = text
 	}
-	return fault, !w.hangsOnLost(p) && !w.isPlaceholder(p)
+	return fault, !w.lost.explains(p, w.custom) && !w.isPlaceholder(p)
 }

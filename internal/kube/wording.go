@@ -24,6 +24,10 @@ type wording struct {
 	shape    *shape
 	fieldsAt fieldLister
 	custom   bool // the object is a custom resource
+
+	lost lostTree
+	// mentions gives, for a place, where each key or scalar first occurs below it.
+	mentions map[string]map[string]source.Path
 }
 
 var quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
@@ -31,14 +35,18 @@ var quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 func (w *wording) faults(rejections field.ErrorList, warnings []string) []Fault {
 	var faults []Fault
 	var known []placed
+	for _, path := range w.shape.lost {
+		w.lost.add(path)
+	}
 	for _, err := range rejections {
 		p := w.place(err)
 		if w.object.Partial && !w.standsAlone(p) {
 			continue
 		}
-		if w.isPlaceholder(p) && !w.hangsOnLost(p) {
+		if w.isPlaceholder(p) && !w.lost.explains(p, w.custom) {
 			faults = append(faults, unknowable(p.path.Existing(w.object.Data), p.part))
 			w.shape.lost = append(w.shape.lost, p.path)
+			w.lost.add(p.path)
 		} else {
 			known = append(known, p)
 		}
