@@ -31,6 +31,12 @@ func kvalLint(t *testing.T, dir string, args ...string) commandResult {
 	return commandResult{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
 }
 
+func repositoryOf(t *testing.T, files map[string]string) string {
+	dir := t.TempDir()
+	remotetest.WriteFiles(t, dir, files)
+	return dir
+}
+
 func readText(t *testing.T, name string) string {
 	t.Helper()
 	text, err := os.ReadFile(name)

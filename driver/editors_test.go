@@ -32,8 +32,7 @@ var editorFiles = map[string]string{
 
 // editorRepository returns a folder and, from the JSON report, its problems.
 func editorRepository(t *testing.T) (string, []problem) {
-	dir := t.TempDir()
-	remotetest.WriteFiles(t, dir, editorFiles)
+	dir := repositoryOf(t, editorFiles)
 	var report struct{ Findings []problem }
 	remotetest.Must(t, json.Unmarshal([]byte(kvalLint(t, dir, "--format", "json", "./...").stdout), &report))
 	var levels []string

@@ -3,9 +3,7 @@ package driver_test
 import (
 	"encoding/json"
 	"maps"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -80,17 +78,8 @@ func findingsIn(t *testing.T, files map[string]string) []finding {
 func commandIn(t *testing.T, files map[string]string, args ...string) *exec.Cmd {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), "kval-lint", args...)
-	command.Dir = t.TempDir()
+	command.Dir = repositoryOf(t, files)
 	// An empty home keeps the user's cache of remote inputs out of the run.
 	command.Env = append(command.Environ(), "HOME="+t.TempDir(), "XDG_CACHE_HOME="+t.TempDir())
-	for name, content := range files {
-		name = filepath.Join(command.Dir, name)
-		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(name, []byte(content), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
 	return command
 }

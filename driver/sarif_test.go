@@ -64,12 +64,6 @@ func sarifOf(t *testing.T, dir string, args ...string) sarifRun {
 	return log.Runs[0]
 }
 
-func repositoryOf(t *testing.T, files map[string]string) string {
-	dir := t.TempDir()
-	remotetest.WriteFiles(t, dir, files)
-	return dir
-}
-
 // chartFiles has a fault in a values file, after letters of several bytes.
 var chartFiles = map[string]string{
 	".git/HEAD":            "",

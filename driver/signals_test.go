@@ -4,9 +4,14 @@ package driver_test
 
 import (
 	"bytes"
+	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/kval-lint/kval-lint/internal/remote/remotetest"
 )
 
 func TestInterruptLeavesNoReport(t *testing.T) {
@@ -34,6 +39,29 @@ func TestInterruptLeavesNoReport(t *testing.T) {
 	if left, err := os.ReadDir(command.Dir); err != nil || len(left) > 0 {
 		t.Errorf("left %v behind (%v)", left, err)
 	}
+}
+
+func TestInterruptLeavesEachFixWholeOrUndone(t *testing.T) {
+	t.Parallel()
+	files := map[string]string{}
+	for i := range 500 {
+		files[fmt.Sprintf("%03d.yaml", i)] = faultyText
+	}
+	command := commandIn(t, files, "--fix")
+	remotetest.Must(t, command.Start())
+	ended := make(chan error, 1)
+	go func() { ended <- command.Wait() }()
+	for len(ended) == 0 && readText(t, filepath.Join(command.Dir, "000.yaml")) == faultyText {
+		time.Sleep(time.Millisecond)
+	}
+	_ = command.Process.Signal(os.Interrupt) // on a fast disk it may have finished
+	err := <-ended
+	for name := range files {
+		if name == "000.yaml" || err == nil || readText(t, filepath.Join(command.Dir, name)) != faultyText {
+			files[name] = repairedText
+		}
+	}
+	wantFiles(t, command.Dir, files)
 }
 
 func TestClosedPipeIsReported(t *testing.T) {
