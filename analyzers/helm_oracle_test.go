@@ -15,11 +15,8 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/fixture"
 	"github.com/kval-lint/kval-lint/internal/helm"
-	"github.com/kval-lint/kval-lint/internal/limits"
 	"github.com/kval-lint/kval-lint/internal/lint"
 	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/remote"
-	"github.com/kval-lint/kval-lint/internal/repo"
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
@@ -38,12 +35,7 @@ func TestOracleHelm(t *testing.T) {
 	for _, f := range slices.Concat(fixture.Load(t, "helm"), fixture.Load(t, "values")) {
 		t.Run(f.Name, func(t *testing.T) {
 			root, findings := f.Dir(t), run(t, f.Files, lint.Options{})
-			plan := &model.Plan{Roles: map[string]model.Role{}, Env: model.Env{
-				Repo: repo.New(f.Files), Remote: remote.Empty{}, API: oracleRelease, BuildTime: limits.BuildTime,
-			}}
-			plan.Repo.Discover(nil)
-			helm.Plan(plan, nil)
-			for _, job := range plan.Jobs {
+			for _, job := range planCharts(f.Files).Jobs {
 				unit := job.Units(t.Context())[0]
 				t.Run(unit.Name, func(t *testing.T) {
 					if foundIn(findings, unit, model.RuleMissingInput, model.RuleNotChecked) {

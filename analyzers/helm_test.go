@@ -3,6 +3,7 @@ package analyzers_test
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"maps"
 	"path"
@@ -17,6 +18,9 @@ import (
 	"github.com/kval-lint/kval-lint/internal/limits"
 	"github.com/kval-lint/kval-lint/internal/lint"
 	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/remote"
+	"github.com/kval-lint/kval-lint/internal/repo"
+	"github.com/kval-lint/kval-lint/internal/source"
 )
 
 func chartYAML(name string) string { return "apiVersion: v2\nname: " + name + "\nversion: 1.0.0\n" }
@@ -135,4 +139,67 @@ func TestSecretsInChartsAreNotRepeated(t *testing.T) {
 			t.Errorf("%s would be shown in an excerpt", at)
 		}
 	}
+}
+
+// FuzzTemplateTracing renders a template with values, and traces every field of
+// what comes out. Each place must lie in one of the chart's files.
+func FuzzTemplateTracing(f *testing.F) {
+	for _, chart := range fixture.Load(f, "helm") {
+		for _, name := range slices.Sorted(maps.Keys(chart.Files)) {
+			dir, _, isTemplate := strings.Cut(name, "/templates/")
+			text := func(name string) string { return string(cmp.Or(chart.Files[dir+name], &fstest.MapFile{}).Data) }
+			if isTemplate {
+				f.Add(text("/templates/_helpers.tpl")+string(chart.Files[name].Data), text("/values.yaml"))
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, template, values string) {
+		plan := planCharts(filesOf(map[string]string{"c/Chart.yaml": chartYAML("c"), "c/values.yaml": values, "c/templates/t.yaml": template}))
+		unit := plan.Jobs[0].Build(t.Context())[0]
+		check := func(span source.Span) {
+			if span.IsZero() || span.File.External {
+				return
+			}
+			if !strings.HasPrefix(span.File.Path, "c/") || span.Start < 0 || span.Start > span.End || span.End > len(span.File.Text) {
+				t.Fatalf("%d to %d is not inside a file of the chart: %q", span.Start, span.End, span.File.Path)
+			}
+		}
+		for _, problem := range unit.Problems {
+			check(problem.Span)
+		}
+		for _, object := range unit.Objects {
+			for _, field := range pathsIn(object.Data, nil) {
+				for _, part := range []source.Part{source.Key, source.Value} {
+					location := object.Origin.Locate(field, part)
+					if location.Span.IsZero() {
+						t.Fatalf("%s has no place", field)
+					}
+					check(location.Span)
+					for _, related := range location.Via {
+						check(related.Span)
+					}
+				}
+			}
+		}
+	})
+}
+
+func planCharts(files fstest.MapFS) *model.Plan {
+	plan := &model.Plan{Roles: map[string]model.Role{}, Env: model.Env{
+		Repo: repo.New(files), Remote: remote.Empty{}, API: oracleRelease, BuildTime: limits.BuildTime,
+	}}
+	plan.Repo.Discover(nil)
+	helm.Plan(plan, nil)
+	return plan
+}
+
+func pathsIn(data any, at source.Path) []source.Path {
+	paths := []source.Path{at}
+	for key, value := range source.Get[map[string]any](data) {
+		paths = append(paths, pathsIn(value, at.Child(key))...)
+	}
+	for i, item := range source.Get[[]any](data) {
+		paths = append(paths, pathsIn(item, at.Child(i))...)
+	}
+	return paths
 }

@@ -1,6 +1,7 @@
 package values
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/kval-lint/kval-lint/internal/chartvalues"
@@ -48,6 +49,11 @@ func (c check) finding(violation jsonschema.Violation) model.Finding {
 	// For a missing key, that is the null that removes it, or else its map.
 	location := c.render.Locate(violation.Subject(), violation.Part)
 	unset := isUnset(violation, value)
+	help := ""
+	if written, found := c.render.Misspelling(violation.Subject()); found && violation.Kind == jsonschema.MissingKey {
+		location, unset = c.render.Locate(written, source.Key), false
+		help = fmt.Sprintf("%q looks like a misspelling of %q", written.Key(), violation.Key)
+	}
 	if location.Span.IsZero() || location.Span.File.External {
 		location = source.Location{Span: c.entry().Span, Trust: max(location.Trust, source.Derived)}
 	}
@@ -66,6 +72,7 @@ func (c check) finding(violation jsonschema.Violation) model.Finding {
 		rule, message = ruleRequiredValue, message+"; the schema leaves it to the installer"
 	}
 	finding := model.At(location, rule, message)
+	finding.Help = help
 	finding.Notes = append(finding.Notes, source.Related{Span: c.schema.Locate(violation.Keyword, source.Key).Span, Message: "is the rule that Helm enforces"})
 	if finding.Rule == ruleRefusedValue {
 		finding.Edits = c.repair(violation, value, location)

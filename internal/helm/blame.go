@@ -33,7 +33,9 @@ func (m *manifest) blame(path source.Path, part source.Part) blame {
 		return m.blameScalar(path, value, key)
 	}
 	b, found := m.blameCollection(path, value)
-	if !found {
+	if inner, isSwallowed := m.swallowedKey(path, value); !found && isSwallowed {
+		return m.blameKey(inner, m.Document.Locate(inner, source.Key).Span)
+	} else if !found {
 		b = m.blameKey(path, key)
 	}
 	if part == source.Key {

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -23,6 +24,9 @@ type stop struct {
 	// operands are the values that the action failed on, and guards those that led to it.
 	operands, guards []source.Path
 }
+
+// wantsValue reports whether setting a value could be what the action needs.
+func (s stop) wantsValue() bool { return s.Kind == templates.Missing || isRefusal(s.Failure) }
 
 func (r *Render) failures() []model.Finding {
 	var findings []model.Finding
@@ -62,7 +66,9 @@ func (r *Render) newStop(failure templates.Failure) stop {
 			}
 		}
 	}
-	s.Message = r.redact(s.Message, slices.Concat(pathsOf(s.Action.AllReads()), s.operands))
+	if s.Kind == templates.Broken || isRefusal(failure) { // the other messages hold no values
+		s.Message = r.redact(s.Message, slices.Concat(pathsOf(s.Action.AllReads()), s.operands))
+	}
 	s.Message = strings.Join(strings.Fields(s.Message), " ")
 	if len(s.Message) > maxMessageBytes {
 		s.Message = strings.ToValidUTF8(s.Message[:maxMessageBytes], "") + "..."
@@ -99,19 +105,23 @@ func (r *Render) isAwaited(path source.Path) bool {
 
 // cause returns the user's value without which the action would not fail.
 func (r *Render) cause(s stop, suspects []source.Path) (source.Path, bool) {
-	return r.firstCause(s.Template, suspects, func(result *templates.Result) bool {
-		return slices.ContainsFunc(result.Failures, func(other templates.Failure) bool { return other.Site == s.Site })
-	})
+	return r.firstCause(s.Template, suspects, func(result *templates.Result) bool { return failsAt(result, s.Site) })
 }
 
 func (r *Render) explain(s stop) model.Finding {
+	if slip, found := r.misspeltOperand(s); found {
+		location := r.Locate(slip.written, source.Key)
+		location.Via = append(slices.Clip(location.Via), source.Related{Span: s.at, Message: "is where rendering stops: " + s.Message})
+		message := fmt.Sprintf("the templates fail without %q; is %q a misspelling of it?", slip.meant, slip.written.Key())
+		return model.At(location, ruleTemplate, message)
+	}
 	message := s.Message
 	switch s.Kind {
 	case templates.Unset:
 		message = "a required value is not set: " + message
 	case templates.Refused:
 		message = "the chart refuses these values: " + message
-	case templates.Broken, templates.Missing, templates.Undefined, templates.OverLimit:
+	case templates.Broken, templates.Mistyped, templates.Missing, templates.Undefined, templates.OverLimit:
 	}
 	location := r.placeStop(s)
 	if location.Span.File.External {
@@ -123,7 +133,7 @@ func (r *Render) explain(s stop) model.Finding {
 	}
 	finding := model.At(location, ruleTemplate, message)
 	for _, path := range s.operands {
-		if _, exists := path.Lookup(r.Values); !exists && s.Kind != templates.Refused {
+		if _, exists := path.Lookup(r.Values); !exists && (s.Kind == templates.Missing || s.Kind == templates.Unset) {
 			missing := path[:len(path.Existing(r.Values))+1]
 			finding.Notes = append(finding.Notes, source.Related{Message: r.spell(missing) + " is not set"})
 			break
@@ -140,13 +150,16 @@ func (r *Render) placeStop(s stop) source.Location {
 	if !found {
 		path, found = r.cause(s, s.operands)
 	}
+	if !found {
+		path, found = r.mistypedOperand(s)
+	}
 	if !found && isForeign {
 		path, found = r.cause(s, s.guards)
 	}
 	location := r.Release.Place()
 	if found {
 		location = r.Locate(path, source.Value)
-	} else if !isForeign || s.Kind == templates.Broken || s.Kind == templates.Undefined {
+	} else if !isForeign || !s.wantsValue() {
 		return source.Location{Span: s.at}
 	}
 	location.Via = append(slices.Clip(location.Via), source.Related{Span: s.at, Message: "is where rendering stops"})
@@ -183,5 +196,5 @@ func (r *Render) hangsOnUnknown(s stop) bool {
 		}
 	}
 	return s.Kind == templates.Refused && r.Incomplete ||
-		s.Kind != templates.Broken && s.Kind != templates.Undefined && slices.ContainsFunc(s.operands, r.mayBeSupplied)
+		s.wantsValue() && slices.ContainsFunc(s.operands, r.mayBeSupplied)
 }

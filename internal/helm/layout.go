@@ -120,6 +120,9 @@ func (m *manifest) syntaxError() []model.Finding {
 		finding = model.SyntaxFinding(m.Err)
 		finding.Message, line = "the template renders "+finding.Message, m.Err.Span.From().Line
 	}
+	if above := m.lineBefore(line); m.Err != nil && m.lacksColon(above, line) {
+		finding.Message, line = `the template renders invalid YAML: a key needs ":" and a space after it`, above
+	}
 	b := m.blameLine(line)
 	location := m.place(b, nil)
 	finding = model.At(location, finding.Rule, finding.Message)
@@ -127,6 +130,19 @@ func (m *manifest) syntaxError() []model.Finding {
 		finding.Notes = append(finding.Notes, source.Related{Message: "the rendered line is: " + strings.TrimSpace(m.File.Line(line))})
 	}
 	return []model.Finding{finding}
+}
+
+// lacksColon reports whether a line is the first key of a map but for its colon.
+// The parser takes it for text, and trips on the key below.
+func (p part) lacksColon(line, next int) bool {
+	if line == 0 {
+		return false
+	}
+	text := p.File.Line(line)
+	key := strings.TrimLeft(text, " -")
+	isFirst := p.lineBefore(line) == 0 || strings.HasSuffix(p.File.Line(p.lineBefore(line)), ":") || len(text)-len(key) > indentOf(text)
+	return isFirst && !strings.Contains(key+" ", ": ") && len(text)-len(key) <= indentOf(p.File.Line(next)) &&
+		strings.Contains(p.Err.Message, `unexpected ":"`)
 }
 
 // maxShownLine is the longest rendered line that a note repeats.
@@ -154,6 +170,11 @@ func (m *manifest) blameLine(line int) blame {
 			if m.drift(block) != 0 && (suspect != line || indentOf(m.File.Line(line)) <= block.indent) {
 				return blame{writer: asWriter(block.action)}
 			}
+		}
+	}
+	if m.Err != nil && !m.Err.OverLimit {
+		if misplaced, found := m.misplacedLine(line); found {
+			return blame{writer: visible(m.writers(m.File.LineSpan(misplaced)))[0], trust: source.Derived}
 		}
 	}
 	writers := visible(m.writers(m.File.LineSpan(line)))
@@ -207,5 +228,5 @@ func (m *manifest) startsOtherKind(writer templates.Segment, line int) bool {
 		above = m.lineBefore(above)
 	}
 	return writer.Site.Calls(serialisers...) && strings.TrimSpace(writer.Printed[:writer.Offset()]) == "" &&
-		indent == writer.Site.Span.From().Column-1 && indentOf(m.File.Line(above)) == indent && isItem(above) != isItem(line)
+		(indent == writer.Site.Span.From().Column-1 || !isInTemplate(writer.Action)) && indentOf(m.File.Line(above)) == indent && isItem(above) != isItem(line)
 }

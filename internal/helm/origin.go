@@ -92,6 +92,10 @@ func (m *manifest) place(b blame, path source.Path) source.Location {
 		location.Via = []source.Related{{Span: r.Locate(b.value, b.part).Span, Message: "sets the value that is written there"}}
 	case b.value != nil:
 		location.Via = []source.Related{{Message: fmt.Sprintf("the template reads %s, which is not set", r.spell(b.value))}}
+		if slip, found := r.misspelt(b.value); found {
+			location.Via[0].Span, location.Via[0].Message = written.Span, fmt.Sprintf("reads %q, of which this looks like a misspelling", slip.meant)
+			location.Span = r.Locate(slip.written, source.Key).Span
+		}
 	}
 	location.Secret = location.Secret || isSet && r.IsSensitive(b.value)
 	if location.Span.File.External {

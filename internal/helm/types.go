@@ -23,6 +23,11 @@ func (m *manifest) isKnownField(path source.Path) bool {
 	return parent != nil && parent.Shape == api.Object && m.typeAt(path) != nil
 }
 
+func (m *manifest) isUnknownField(path source.Path) bool {
+	parent := m.typeAt(path.Parent())
+	return parent != nil && parent.Shape == api.Object && m.typeAt(path) == nil
+}
+
 // isQuantity reports whether a field reads an exponent as the number that it is.
 func (m *manifest) isQuantity(path source.Path) bool {
 	wanted := m.typeAt(path)

@@ -172,6 +172,9 @@ func (r *Render) mayBeSupplied(path source.Path) bool {
 	if isSet && w.chart == nil {
 		return false
 	}
+	if _, isMisspelt := r.misspelt(path); isMisspelt {
+		return false
+	}
 	return isSet || r.awaitsInstaller() || r.isLeftBlank(path)
 }
 

@@ -96,6 +96,7 @@ var (
 		"unexpected EOF", "an if, with, range or define has no {{ end }}",
 		"unexpected {{end}}", "this {{ end }} closes nothing",
 		"unexpected {{else}}", "this {{ else }} belongs to no if, with or range",
+		"comment ends before closing delimiter", "a comment's */ must be followed at once by }} or -}}",
 		"unclosed action", "{{ is never closed by }}",
 		"template: multiple definition of template", "the file has two definitions of",
 	)
@@ -110,10 +111,13 @@ func explainParseError(file *source.File, err error) *ParseError {
 	if started, err := strconv.Atoi(parts[3]); err == nil {
 		line = started
 	}
-	if parts[2] == "unexpected EOF" {
+	switch parts[2] {
+	case "unexpected EOF":
 		if opened, found := unclosedBlock(file); found {
 			line = opened
 		}
+	case "comment ends before closing delimiter":
+		line = unclosedComment(file, line)
 	}
 	line = min(line, file.LineAt(len(strings.TrimRight(file.Text, " \t\n"))))
 	return &ParseError{Span: file.LineSpan(line), Message: parseWords.Replace(parts[2])}

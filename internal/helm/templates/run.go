@@ -68,6 +68,8 @@ type FailureKind int
 const (
 	// Broken is an error in an action. The template has no output.
 	Broken FailureKind = iota
+	// Mistyped is such an error that comes of a value of the wrong kind.
+	Mistyped
 	// Missing is such an error that comes of a value that is not set.
 	Missing
 	// Undefined is such an error that comes of calling a template that is not there.
@@ -110,6 +112,9 @@ func Run(ctx context.Context, input Input) *Result {
 		}
 	}
 }
+
+// Stopped reports whether a template did not run to its end.
+func (r *Result) Stopped(template string) bool { return r.stopped[template] }
 
 // A pass is one call of Helm's engine.
 type pass struct {

@@ -3,6 +3,7 @@ package templates
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/source"
 )
@@ -36,4 +37,10 @@ func unclosedBlock(file *source.File) (line int, found bool) {
 		line = open[len(open)-1].Line
 	}
 	return line, line > 0
+}
+
+// unclosedComment returns the line on which the comment that starts on a line ends.
+func unclosedComment(file *source.File, start int) int {
+	comment, _, _ := strings.Cut(file.Text[file.LineStart(start):], "*/")
+	return start + strings.Count(comment, "\n")
 }

@@ -22,12 +22,13 @@ var execWords = []struct {
 }{
 	{regexp.MustCompile(`^error calling ` + hookPrepare + `: (.*)`), BadString + "$1", Broken},
 	{regexp.MustCompile(`^nil pointer evaluating .*\.(\w+)$`), `cannot read "$1" of a value that is not set`, Missing},
-	{regexp.MustCompile(`^can't evaluate field (\w+) in type .*`), `cannot read "$1" of a value that has no such field`, Broken},
-	{regexp.MustCompile(`^range can't iterate over .*`), "range needs a list or a map", Broken},
+	{regexp.MustCompile(`^can't evaluate field (\w+) in type .*`), `cannot read "$1" of a value that has no such field`, Mistyped},
+	{regexp.MustCompile(`^range can't iterate over .*`), "range needs a list or a map", Mistyped},
 	{regexp.MustCompile(`^(?:invalid value|wrong type for value); expected ([^;]*)(?:; got interface \{\})?$`), "a function needs $1, but its argument is not set", Missing},
-	{regexp.MustCompile(`^wrong type for value; expected (.*); got (.*)`), "a function needs $1, but is given $2", Broken},
-	{regexp.MustCompile(`^error calling (\w+): incompatible types for comparison.*`), "$1 cannot compare values of different types; numbers from values files are floats", Broken},
+	{regexp.MustCompile(`^wrong type for value; expected (.*); got (.*)`), "a function needs $1, but is given $2", Mistyped},
+	{regexp.MustCompile(`^error calling (\w+): incompatible types for comparison.*`), "$1 cannot compare values of different types; numbers from values files are floats", Mistyped},
 	{regexp.MustCompile(`^error calling (\w+): (.*\bnil\b.*|invalid type for comparison|.*zero Value)`), "$1 is given a value that is not set", Missing},
+	{regexp.MustCompile(`^error calling (\w+): (?:len of type|can't index item of type|cannot index slice/array with type|[Cc]annot .* type) .*`), "$1 is given a value of the wrong kind", Mistyped},
 	{regexp.MustCompile(`^error calling (\w+): (?:runtime error: )?(.*)`), "$1 fails: $2", Broken},
 }
 

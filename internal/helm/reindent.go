@@ -1,0 +1,76 @@
+package helm
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v2"
+
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+// maxLinesBack is how far above the parser's complaint a misplaced line is looked for.
+const maxLinesBack = 3
+
+// misplacedLine returns the line of template text that is indented wrongly. The
+// parser often trips only below it, so each suspect is moved in line with its
+// neighbours, and the move that leaves the soundest object decides.
+func (m *manifest) misplacedLine(broken int) (line int, found bool) {
+	fewest := math.MaxInt
+	for suspect, back := broken, 0; suspect > 0 && back <= maxLinesBack; suspect, back = m.lineBefore(suspect), back+1 {
+		for _, indent := range m.likelyIndents(suspect) {
+			if faults, parses := m.faultsWithIndent(suspect, indent); parses && faults < fewest {
+				line, fewest = suspect, faults
+			}
+		}
+	}
+	leader, isTraced := m.leader(line)
+	return line, isTraced && leader.Action == nil && line != broken
+}
+
+func (p part) likelyIndents(line int) []int {
+	own, above, below := indentOf(p.File.Line(line)), 0, 0
+	if before := p.lineBefore(line); before > 0 {
+		above = indentOf(p.File.Line(before))
+	}
+	if line < p.File.LineCount() {
+		below = indentOf(p.File.Line(line + 1))
+	}
+	indents := []int{above, above + 2, below, below - 2, own - 2, own - 1, own + 1, own + 2}
+	slices.Sort(indents)
+	return slices.DeleteFunc(slices.Compact(indents), func(indent int) bool { return indent < 0 || indent == own })
+}
+
+// faultsWithIndent counts the repeated, unknown and mistyped fields that the
+// document would have with one line moved.
+func (m *manifest) faultsWithIndent(line, indent int) (faults int, parses bool) {
+	start := m.File.LineStart(line)
+	text := m.File.Text[:start] + strings.Repeat(" ", indent) + strings.TrimLeft(m.File.Text[start:], " ")
+	if yaml.Unmarshal([]byte(text), new(any)) != nil {
+		return 0, false // this spares the search for the place of the error
+	}
+	documents := source.ParseYAML(source.NewFile("", []byte(text)))
+	if len(documents) != 1 || documents[0].Fields() == nil {
+		return 0, false
+	}
+	moved := &manifest{part: part{Document: documents[0]}, render: m.render}
+	walk(moved.Data, nil, func(path source.Path, value any) {
+		if moved.isUnknownField(path) || value != nil && !moved.fits(path, value) {
+			faults++
+		}
+	})
+	return faults + len(moved.RepeatedKeys()), true
+}
+
+// swallowedKey finds a field that is indented too far, and so has become the
+// content of the empty field above it.
+func (m *manifest) swallowedKey(path source.Path, value any) (source.Path, bool) {
+	fields, _ := value.(map[string]any)
+	for key := range fields {
+		if len(fields) == 1 && !m.fits(path, value) && m.isKnownField(path.Parent().Child(key)) {
+			return path.Child(key), true
+		}
+	}
+	return nil, false
+}
