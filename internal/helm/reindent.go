@@ -20,8 +20,9 @@ func (m *manifest) misplacedLine(broken int) (line int, found bool) {
 	fewest := math.MaxInt
 	for suspect, back := broken, 0; suspect > 0 && back <= maxLinesBack; suspect, back = m.lineBefore(suspect), back+1 {
 		for _, indent := range m.likelyIndents(suspect) {
-			if faults, parses := m.faultsWithIndent(suspect, indent); parses && faults < fewest {
-				line, fewest = suspect, faults
+			// Of two moves that are as good, the one to an odd column is the less likely.
+			if faults, parses := m.faultsWithIndent(suspect, indent); parses && 2*faults+indent%2 < fewest {
+				line, fewest = suspect, 2*faults+indent%2
 			}
 		}
 	}
