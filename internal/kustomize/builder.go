@@ -35,6 +35,8 @@ type Builder struct {
 	downloads      memo[string, *source.File]
 	crds           memo[*kustomization, []*item]
 	matched        memo[*kustomization, map[source.Span]bool]
+	// loadsAnywhere reports whether builds may read files outside their folders.
+	loadsAnywhere func() bool
 	// users gives the roots that include each Component.
 	users func() map[*kustomization][]*kustomization
 }

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -16,15 +17,38 @@ func explainMergePatch(s *step, text string) model.Finding {
 	var finding model.Finding
 	switch {
 	case strings.Contains(text, "no matches for Id"):
-		finding = s.finding(ruleBuild, "the patch is for %s, but the build has no such object", object)
+		finding = model.At(object.Origin.Locate(wrongAddress(s.candidates, object).Existing(object.Data), source.Value), ruleBuild,
+			fmt.Sprintf("the patch is for %s, but the build has no such object", object))
 		finding.Help = instead(s.candidates, object.APIVersion(), resid.ResId{Gvk: resid.Gvk{Kind: object.Kind()}, Name: object.Name(), Namespace: object.Namespace()})
+		finding.Notes = append(finding.Notes, source.Related{Span: s.at().Span, Message: "lists the patch"})
 	case strings.Contains(text, "multiple matches for Id"):
 		finding = s.finding(ruleBuild, "the patch is for %s, but more than one object has had that name; give the patch a target", object)
+		finding.Notes = append(finding.Notes, related(object, "names it"))
 	default:
 		return explainMerge(s, text)
 	}
-	finding.Notes = append(finding.Notes, related(object, "names it"))
 	return finding
+}
+
+// wrongAddress returns the one field in which a merge patch differs from an
+// object of its name, or else the name.
+func wrongAddress(candidates []*item, patch *model.Object) source.Path {
+	id := idOf(patch.Data)
+	has := func(matches func(resid.ResId) bool) bool {
+		return slices.ContainsFunc(candidates, func(it *item) bool {
+			return slices.ContainsFunc(it.ids, func(had resid.ResId) bool { return had.Name == id.Name && matches(had) })
+		})
+	}
+	switch {
+	case has(func(had resid.ResId) bool { return had.Gvk.Equals(id.Gvk) }):
+		return source.Path{"metadata", "namespace"}
+	case has(func(had resid.ResId) bool { return had.Kind == id.Kind }):
+		return source.Path{"apiVersion"}
+	case has(func(had resid.ResId) bool { return had.ApiVersion() == id.ApiVersion() }) &&
+		!slices.ContainsFunc(candidates, func(it *item) bool { return it.id().Kind == id.Kind }):
+		return source.Path{"kind"}
+	}
+	return source.Path{"metadata", "name"}
 }
 
 // explainMerge finds the field of a patch that cannot be merged.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -61,12 +63,28 @@ func (x *expander) read(e entry, name string, target place) (input, bool) {
 		x.report(unreadable(e, name, err))
 		return input{}, false
 	}
-	if !x.request.Unrestricted && x.scope.path != "" && !repo.Within(x.scope.dir.path, target.path) {
+	if !x.request.Unrestricted && x.scope.path != "" && !repo.Within(x.scope.dir.path, target.path) && !x.builder.loadsAnywhere() {
 		finding := e.finding(ruleBuild, "kustomize does not load %q, because the file is outside the kustomization's folder", name)
 		finding.Help = "move the file, or give its folder a kustomization and list the folder"
 		x.report(finding)
 	}
 	return input{place: target, file: file}, true
+}
+
+// unrestricted matches the flag that lets kustomize read outside a folder, and
+// Flux's Kustomizations, which always do.
+var unrestricted = regexp.MustCompile(`load[-_]restrictor[= ]+["']?(LoadRestrictionsNone|none)|apiVersion: kustomize\.toolkit\.fluxcd\.io/`)
+
+// liftsLoadRestrictor reports whether a repository's manifests or scripts say
+// that it is built without the restriction.
+func liftsLoadRestrictor(tree *repo.Repo) bool {
+	return slices.ContainsFunc(tree.Files, func(name string) bool {
+		if !repo.IsData(name) && path.Base(name) != "Makefile" && path.Ext(name) != ".sh" {
+			return false
+		}
+		file, err := tree.File(name)
+		return err == nil && (strings.Contains(file.Text, "restrictor") || strings.Contains(file.Text, "fluxcd")) && unrestricted.MatchString(file.Text)
+	})
 }
 
 // missing reports a path that leads nowhere. It is no fault where something

@@ -28,6 +28,11 @@ func (x *expander) expandPatch(e entry) {
 	if target := e.child("target").value; target != nil {
 		p.target = decode[*types.Selector](target)
 		p.selects = selection(p.target)
+		if faults := selectorFaults(e.child("target")); len(faults) > 0 {
+			x.report(faults...)
+			x.add(&step{entry: e, patch: &patch{}, dropped: true})
+			return
+		}
 	}
 	text, inline, ok := x.patchText(e)
 	var documents []*source.Document

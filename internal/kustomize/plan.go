@@ -14,6 +14,7 @@ import (
 // job for each root, whose Home is its kustomization file. It builds nothing.
 func Plan(plan *model.Plan, inflate Inflater) *Builder {
 	b := &Builder{env: plan.Env, inflate: inflate}
+	b.loadsAnywhere = sync.OnceValue(func() bool { return liftsLoadRestrictor(plan.Repo) })
 	all := b.discover(plan)
 	roots := b.findRoots(all)
 	b.users = sync.OnceValue(func() map[*kustomization][]*kustomization { return b.findUsers(roots) })

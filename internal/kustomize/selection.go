@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -132,6 +133,22 @@ func selection(target *types.Selector) func(resid.ResId) bool {
 	return func(id resid.ResId) bool {
 		return err == nil && pattern.MatchGvk(id.Gvk) && pattern.MatchName(id.Name) && pattern.MatchNamespace(id.EffectiveNamespace())
 	}
+}
+
+// selectorFaults reports the parts of a patch's target that kustomize cannot parse.
+func selectorFaults(target entry) []model.Finding {
+	var faults []model.Finding
+	for _, key := range sortedKeys(target.fields()) {
+		field := target.child(key)
+		if strings.HasSuffix(key, "Selector") {
+			if _, err := labels.Parse(field.text()); err != nil {
+				faults = append(faults, field.finding(ruleBuild, "%s %q is not a selector such as app=web,tier!=test", key, field.text()))
+			}
+		} else if _, err := regexp.Compile(field.text()); err != nil {
+			faults = append(faults, field.finding(ruleBuild, `kustomize reads a target's %s as a regular expression, and %q is not one; ".*" matches any text`, key, field.text()))
+		}
+	}
+	return faults
 }
 
 // hasMetadata reports whether an object has the labels and annotations that a target asks for.

@@ -35,7 +35,7 @@ func (t *tracer) Locate(path source.Path, part source.Part) source.Location {
 			found.Via = append(slices.Clip(found.Via), source.Related{Span: own.Span, Message: "sets " + lastKey(path)})
 		}
 	}
-	if t.awaitsDropped(path) {
+	if t.awaitsDropped(path, found.order) {
 		return found.AtMost(source.Unknown)
 	}
 	return found.Location
@@ -143,9 +143,13 @@ func (t *tracer) isMergeKey(path source.Path) bool {
 
 // awaitsDropped reports a field that a dropped step would have changed, so that
 // a fault in it may only follow from the step's own.
-func (t *tracer) awaitsDropped(path source.Path) bool {
+func (t *tracer) awaitsDropped(path source.Path, writer int) bool {
+	// A scalar is settled by its last writer, but any step may add to a map or list.
+	if value, _ := path.Lookup(t.built.Data); isCollection(value) {
+		writer = 0
+	}
 	related := append(conflicts(t.built.Data, path), path)
-	return slices.ContainsFunc(t.touches[1:], func(touch touch) bool {
+	return slices.ContainsFunc(t.touches[writer+1:], func(touch touch) bool {
 		return touch.dropped && slices.ContainsFunc(related, func(path source.Path) bool { return t.wouldChange(touch, path) })
 	})
 }

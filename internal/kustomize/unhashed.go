@@ -75,6 +75,10 @@ func (b *Build) misses(user *model.Object, path source.Path, generated *model.Ob
 	mayShare := func(other *model.Object) bool {
 		return namespace == "" || other.Namespace() == "" || other.Namespace() == namespace
 	}
+	// The Flux Kustomization that deploys this was not found, and may set one namespace for both.
+	if strings.HasSuffix(user.Group(), ".fluxcd.io") && !b.request.Unrestricted && namespace != generated.Namespace() {
+		return false
+	}
 	return mayShare(generated) && !slices.ContainsFunc(b.items, func(it *item) bool {
 		// An operator's resource, such as a SealedSecret, makes an object of its own name.
 		return it.built != nil && strings.HasSuffix(it.built.Kind(), generated.Kind()) && it.built.Name() == textAt(user.Data, path...) && mayShare(it.built)

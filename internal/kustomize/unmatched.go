@@ -32,7 +32,8 @@ func (b *Build) Unmatched() []model.Finding {
 
 func (b *Build) unmatched(s *step) []model.Finding {
 	switch {
-	case s.dropped || s.blind || b.request.Substituted && s.meetsPlaceholder():
+	// A kustomization whose resources are all commented out is waiting to be filled in.
+	case s.dropped || s.blind || len(s.candidates) == 0 || b.request.Substituted && s.meetsPlaceholder():
 	case s.patch != nil && s.patch.target != nil:
 		return s.unmatchedTarget()
 	case s.field == "replacements":
