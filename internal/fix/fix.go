@@ -102,14 +102,21 @@ func (c *Change) apply(file *source.File, repairs []repair) bool {
 	return true
 }
 
+// maxTrials bounds how often one pass parses a file to find its unsound repairs,
+// or thousands of them would take quadratic time. The untried ones stay findings.
+const maxTrials = 200
+
 // soundEdits applies as many repairs as leave the file no more broken than it
 // was. Two misspellings of one key, say, must not become a repeated key.
 func soundEdits(file *source.File, saved []byte, repairs []repair) (result []byte, taken int) {
-	allowed := damage(file)
+	allowed, trials := damage(file), 0
 	var accepted []repair
 	var try func(batch []repair)
 	result = saved
 	try = func(batch []repair) {
+		if trials++; trials > maxTrials {
+			return
+		}
 		with := slices.Concat(accepted, batch)
 		if edited, exact := splice(file, saved, slices.Concat(with...)); exact && damage(source.NewFile(file.Path, edited)) <= allowed {
 			accepted, result = with, edited
