@@ -128,14 +128,16 @@ func TestFetchFollowsARemoteBaseToWhatItNames(t *testing.T) {
 		"kustomization.yaml": "resources:\n  - " + base.CloneURL + "//base?ref=main\npatches:\n  - path: patch.yaml\n",
 		"patch.yaml":         "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: web\nimmutable: always\n",
 	})
-	c.want("./...", 0, "kustomization.yaml:2:5: note: ")
+	// The patch's wrong type needs no base; the note on its target does.
+	const target = "/web.yaml:4:9 is the object that this changes"
+	c.want("./...", 1, "kustomization.yaml:2:5: note: ", "patch.yaml:5:12: error: ")
 	c.want("fetch ./...", 0, "2 fetched")
-	c.want("./...", 1, "patch.yaml:5:12: error: ")
+	c.want("./...", 1, "patch.yaml:5:12: error: ", target)
 
 	// The branch moves, and the base no longer holds the patch's target.
 	remotetest.Commit(t, base.Dir, map[string]string{"base/kustomization.yaml": "configMapGenerator: [{name: other}]\n"})
-	c.want("./...", 1, "patch.yaml:5:12: error: ")
-	if output := c.want("--fetch ./...", 1); strings.Contains(output, "patch.yaml:5:12") {
+	c.want("./...", 1, target)
+	if output := c.want("--fetch ./...", 1, "kustomization.yaml:4:5: error: "); strings.Contains(output, target) {
 		t.Error("the fetch did not move the branch")
 	}
 }
@@ -163,7 +165,7 @@ func everyInput(url string) map[string]string {
 		"git/kustomization.yaml":     "resources:\n  - " + url + "/team/base.git//base?ref=v1\n",
 		"file/kustomization.yaml":    "resources:\n  - " + url + "/file.yaml\n",
 		"inflate/kustomization.yaml": "helmCharts:\n  - {name: a, version: 1.0.0, repo: \"" + url + "/inflate\"}\n",
-		"chart/Chart.yaml":           "apiVersion: v2\nname: a\nversion: 1.0.0\ndependencies:\n  - {name: b, version: 1.0.0, repository: \"" + url + "/dependency\"}\n",
+		"chart/Chart.yaml":           "apiVersion: v2\nname: local\nversion: 1.0.0\ndependencies:\n  - {name: b, version: 1.0.0, repository: \"" + url + "/dependency\"}\n",
 		"chart/values.schema.json":   `{"properties": {"a": {"$ref": "` + url + `/ref.json"}}}`,
 		"chart/values.yaml":          "a: 1\n",
 		"smoke.yaml":                 testRun,
