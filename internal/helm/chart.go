@@ -202,7 +202,7 @@ func (c *Chart) enable(processed *chartv2.Chart) {
 }
 
 // runnable returns the enabled charts for Helm's engine.
-func (c *Chart) runnable(text func(string, *templates.Program) []byte) *chartv2.Chart {
+func (c *Chart) runnable(text templates.Text) *chartv2.Chart {
 	chart := &chartv2.Chart{Metadata: c.processed.Metadata}
 	if !c.Absent {
 		chart.Files = c.content.base.Files
@@ -211,7 +211,7 @@ func (c *Chart) runnable(text func(string, *templates.Program) []byte) *chartv2.
 		if template.program == nil {
 			continue
 		}
-		if data := text(c.FullPath()+"/"+template.Name, template.program); data != nil {
+		if data := text(c.FullPath()+"/"+template.Name, template.program, c.Path); data != nil {
 			chart.Templates = append(chart.Templates, &common.File{Name: template.Name, Data: data})
 		}
 	}

@@ -74,6 +74,7 @@ func (b *Builder) Definitions(ctx context.Context, release Release, kind string)
 			case folder != "templates" || Template{Name: text.name}.isHelper():
 				return nil, false
 			case r.Values != nil:
+				r.loaded.parseTemplates()
 				alone := r.input
 				alone.Only = chart.FullPath() + "/" + text.name
 				r.result = templates.Run(ctx, alone)

@@ -23,6 +23,9 @@ type loaded struct {
 	root      *content
 	templates templates.Set
 	problems  []model.Finding
+	// parseTemplates fills in templates, and adds to problems and incomplete. Most
+	// charts that are only searched for a CRD never need it.
+	parseTemplates func()
 	// incomplete is set when a file or subchart was left out, so that what it
 	// defines may be missing.
 	incomplete bool
@@ -56,6 +59,13 @@ type loader struct {
 	open []place
 	// archive is the outermost archive being read that is in the repository.
 	archive source.Span
+	// unparsed holds each chart that has been loaded, with the archive that it is in.
+	unparsed []archived
+}
+
+type archived struct {
+	chart   *content
+	archive source.Span
 }
 
 func newLoader(env model.Env) *loader { return &loader{loaded: &loaded{}, env: env} }
@@ -64,6 +74,12 @@ func (l *loader) root(at place) *loaded { return l.finish(l.local(at)) }
 
 func (l *loader) finish(root *content) *loaded {
 	l.loaded.root = root
+	l.parseTemplates = sync.OnceFunc(func() {
+		for _, next := range l.unparsed {
+			l.archive = next.archive
+			l.parseTemplatesOf(next.chart)
+		}
+	})
 	return l.loaded
 }
 
@@ -138,22 +154,23 @@ func (l *loader) chart(files fileList, folder place, head source.Span) *content 
 			l.add(problem)
 		}
 	}
-	l.parseTemplates(c)
+	for _, f := range files.below("templates") {
+		c.templates = append(c.templates, Template{Name: "templates/" + f.name, File: f.text()})
+	}
+	l.unparsed = append(l.unparsed, archived{chart: c, archive: l.archive})
 	l.addSubcharts(c, folder)
 	c.crds, c.crdTexts = sync.OnceValue(c.readCRDs), sync.OnceValue(c.findCRDTexts)
 	c.schema = sync.OnceValue(func() *jsonschema.Schema { return c.compileSchema(l.env.Remote) })
 	return c
 }
 
-func (l *loader) parseTemplates(c *content) {
-	for _, f := range c.files.below("templates") {
-		template := Template{Name: "templates/" + f.name, File: f.text()}
-		c.templates = append(c.templates, template)
+func (l *loader) parseTemplatesOf(c *content) {
+	for i, template := range c.templates {
 		if c.isLibrary() && !template.isHelper() {
 			continue // Helm never reads it
 		}
 		program, failure := l.templates.Parse(template.File)
-		c.templates[len(c.templates)-1].program = program
+		c.templates[i].program = program
 		if failure != nil && failure.OverLimit {
 			l.report(model.RuleLimit, failure.Span, failure.Message)
 		} else if failure != nil {

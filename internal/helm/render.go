@@ -87,6 +87,7 @@ type Render struct {
 // itself does not load.
 func (b *Builder) Render(ctx context.Context, release Release) *model.Unit {
 	chart := release.Package.load()
+	chart.parseTemplates()
 	unit := &model.Unit{Name: release.Unit, Problems: slices.Clone(chart.problems)}
 	if chart.root == nil {
 		if !slices.ContainsFunc(unit.Problems, func(f model.Finding) bool { return !f.Span.File.External }) {

@@ -20,6 +20,7 @@ const (
 	hookPrepare    = "kvalPrepare"
 	hookHasActions = "kvalHasActions"
 	hookFilled     = "kvalFilled"
+	hookPruned     = "kvalPruned"
 	hookText       = "kvalText"
 	hookAction     = "kvalAction"
 	hookCalled     = "kvalCalled"
@@ -39,12 +40,13 @@ var counted = []string{"nindent", "indent", "quote", "include", "toYaml", "trimS
 
 type emitter struct {
 	bytes.Buffer
-	traced bool
+	traced   bool
+	branches []branch
 }
 
 // emit writes templates out again, with the calls that enforce the limits and,
 // if traced, those that record every step.
-func emit(bodies []body, traced bool) []byte {
+func emit(bodies []body, traced bool) ([]byte, []branch) {
 	e := &emitter{Buffer: *bytes.NewBuffer([]byte{}), traced: traced}
 	for _, b := range bodies {
 		if b.name != rootName {
@@ -63,7 +65,7 @@ func emit(bodies []body, traced bool) []byte {
 			e.action("end")
 		}
 	}
-	return e.Bytes()
+	return e.Bytes(), e.branches
 }
 
 func (e *emitter) action(text string) { e.WriteString("{{" + text + "}}") }
@@ -133,7 +135,13 @@ func (e *emitter) block(keyword string, site *Site, pipe *parse.PipeNode) {
 	if keyword == "range" {
 		e.hook(hookRound, site)
 	}
-	e.list(site.inner)
+	at, switches := len(e.branches), switchesOf(site, pipe)
+	if len(switches) > 0 {
+		e.branches = append(e.branches, branch{start: e.Len(), switches: switches})
+	}
+	if e.list(site.inner); len(switches) > 0 {
+		e.branches[at].end = e.Len()
+	}
 	if len(site.otherwise) > 0 {
 		e.action("else")
 		e.list(site.otherwise)

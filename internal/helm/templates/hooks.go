@@ -22,6 +22,7 @@ func (p *pass) functions() template.FuncMap {
 		hookPrint:      p.print,
 		hookPrepare:    p.prepare,
 		hookHasActions: func(text string) bool { p.pending = text; return strings.Contains(text, "{{") },
+		hookPruned:     p.reachPruned,
 		hookFilled:     p.filled,
 		"fail":         func(message string) string { p.refuse(Refused, message); return "" },
 		"required":     p.required,
@@ -125,7 +126,11 @@ func (p *pass) prepare(text string) (string, error) {
 		return "", failure
 	}
 	p.spend((len(p.set.sites) - sites) * int(reflect.TypeFor[Site]().Size()))
-	p.prepared[text] = string(p.text(p.input.Only, program))
+	if p.recorder != nil {
+		p.prepared[text] = string(program.traced())
+	} else {
+		p.prepared[text] = string(program.guarded)
+	}
 	return p.prepared[text], nil
 }
 

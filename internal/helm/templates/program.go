@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"text/template/parse"
 
 	"github.com/kval-lint/kval-lint/internal/limits"
@@ -28,6 +29,8 @@ type Set struct {
 	defined []string
 	// named holds the base of each file name in an action, which may be included.
 	named map[string]bool
+	// unprunable is set once a branch that was left out has been needed.
+	unprunable atomic.Bool
 }
 
 // A Program is one parsed template file.
@@ -36,6 +39,8 @@ type Program struct {
 	guarded []byte
 	traced  func() []byte
 	defines bool
+	// branches are in the order in which they start.
+	branches []branch
 }
 
 // A ParseError says why a template does not parse.
@@ -76,11 +81,13 @@ func (s *Set) Parse(file *source.File) (*Program, *ParseError) {
 	if reader.failure != nil {
 		return nil, reader.failure
 	}
-	return &Program{
-		guarded: emit(bodies, false),
-		defines: len(bodies) > 1,
-		traced:  sync.OnceValue(func() []byte { return emit(bodies, true) }),
-	}, nil
+	program := &Program{defines: len(bodies) > 1}
+	program.guarded, program.branches = emit(bodies, false)
+	program.traced = sync.OnceValue(func() []byte {
+		text, _ := emit(bodies, true)
+		return text
+	})
+	return program, nil
 }
 
 // Parses reports whether text is a template.

@@ -13,6 +13,8 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/engine"
+
+	"github.com/kval-lint/kval-lint/internal/source"
 )
 
 // maxFailures is the number of failed templates after which the rest are left
@@ -22,12 +24,16 @@ const maxFailures = 20
 // Awaited is what the required function gives for a value that is not set.
 const Awaited = "${required}"
 
+// Text returns what the engine is to run for a template, or nil to leave it out.
+// values leads to the values of the template's chart.
+type Text func(name string, program *Program, values source.Path) []byte
+
 // An Input is a chart with its values, ready to run.
 type Input struct {
 	Set *Set
 	// Chart returns the chart for Helm's engine, with what text returns in place
-	// of each template. A template for which that is nil is left out.
-	Chart func(text func(name string, program *Program) []byte) *chartv2.Chart
+	// of each template.
+	Chart func(text Text) *chartv2.Chart
 	// Top is what Helm's engine takes for values. It is not changed.
 	Top common.Values
 	// Time bounds the whole run.
@@ -92,9 +98,12 @@ func Run(ctx context.Context, input Input) *Result {
 	defer cancel()
 	skip := func(name string) bool { return r.stopped[name] }
 	for {
-		next := &pass{input: input, skip: skip}
+		next := &pass{input: input, skip: skip, prunes: !input.Set.unprunable.Load()}
 		output, failure := next.run(ctx)
 		switch {
+		case failure == nil && next.needsAll:
+			input.Set.unprunable.Store(true)
+			continue
 		case failure == nil:
 			maps.DeleteFunc(output, func(name, _ string) bool { return skip(name) })
 			r.Output = output
@@ -122,6 +131,8 @@ type pass struct {
 	input    Input
 	skip     func(template string) bool
 	recorder *recorder // nil unless traced
+	// prunes leaves out the branches that are off, and needsAll says that one was not.
+	prunes, needsAll bool
 
 	set      Set // the input's, and the strings given to tpl
 	prepared map[string]string
@@ -171,13 +182,15 @@ func (p *pass) run(ctx context.Context) (map[string]string, *Failure) {
 	return output, nil
 }
 
-// text leaves out what the only template cannot need. Parsing is half of a render.
-func (p *pass) text(name string, program *Program) []byte {
+// text leaves out what the pass cannot need. Parsing is half of a render.
+func (p *pass) text(name string, program *Program, values source.Path) []byte {
 	switch {
 	case p.input.Only != "" && name != p.input.Only && !program.defines && !p.input.Set.named[path.Base(name)]:
 		return nil
 	case p.recorder != nil:
 		return program.traced()
+	case p.prunes:
+		return program.pruned(source.Get[any](fieldsOf(p.input.Top["Values"]), values...))
 	}
 	return program.guarded
 }
