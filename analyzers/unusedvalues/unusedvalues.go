@@ -49,7 +49,9 @@ func run(pass *analysis.Pass) (any, error) {
 	c := check{pass: pass, cluster: scope.Cluster, render: render, charts: usage.Charts(render.Chart), usage: usage.Of(scope.Cluster, render)}
 	c.reads = c.usage.Reads(render)
 	for _, c.layer = range render.Layers {
-		c.below(nil, c.layer.Values, c.reads)
+		if c.layer.Shared == nil || !c.layer.Shared() {
+			c.below(nil, c.layer.Values, c.reads)
+		}
 	}
 	for _, chart := range c.charts {
 		if render.Defaults && !chart.External {

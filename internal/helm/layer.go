@@ -25,6 +25,9 @@ type Layer struct {
 	Set *Set
 	// Sensitive keeps the layer's values out of messages, and its lines out of excerpts.
 	Sensitive bool
+	// Shared, if set, reports whether other charts get the same values, so that
+	// this one need not read them all.
+	Shared func() bool
 	// Unknown marks a layer that cannot be read offline. It may set anything, so
 	// a missing or required value is then no error.
 	Unknown bool

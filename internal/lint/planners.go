@@ -17,6 +17,7 @@ import (
 // leaves alone the files that an earlier one has claimed.
 func makePlan(ctx context.Context, env model.Env, options Options) *model.Plan {
 	plan := &model.Plan{Env: env, Roles: map[string]model.Role{}, Excluded: options.Excluded}
+	plan.Needs = newSelection(plan, options).needs
 	named := map[string]bool{}
 	for _, target := range options.Targets {
 		named[target.Path] = true

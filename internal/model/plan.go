@@ -90,6 +90,8 @@ type Plan struct {
 	Roles map[string]Role
 	// Excluded, if set, reports the paths that the user has taken out of the run.
 	Excluded func(path string) bool
+	// Needs reports whether a job bears on the requested paths, and so will run.
+	Needs func(*Job) bool
 }
 
 // Env is what every builder works with.

@@ -12,6 +12,9 @@ import (
 // A Cache is the Store on disk. It touches its folder only when asked for
 // something, and creates it only when something is put there.
 type Cache struct {
+	// Fetching is set, before any other use, if what is asked for will be downloaded.
+	Fetching bool
+
 	disk disk
 
 	mu    sync.Mutex
@@ -60,6 +63,9 @@ func (c *Cache) File(url string) ([]byte, bool) {
 	download, cached := c.Get(File{URL: url})
 	return download.Content, cached && !download.Absent
 }
+
+// IsVoid implements Store.
+func (c *Cache) IsVoid() bool { return !c.Fetching && !c.disk.exists() }
 
 // Optional returns the cache as a schema catalog sees it: a file that the
 // server does not have counts as cached, and has no content.

@@ -34,6 +34,11 @@ func (d disk) blobPath(name string) string {
 	return filepath.Join(string(d), "v1", "blobs", filepath.Base(name))
 }
 
+func (d disk) exists() bool {
+	_, err := os.Stat(filepath.Join(string(d), "v1"))
+	return err == nil
+}
+
 func (d disk) read(ref Ref) (Download, bool) {
 	var rec record
 	text, err := os.ReadFile(d.recordPath(ref))

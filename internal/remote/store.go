@@ -14,6 +14,9 @@ type Store interface {
 	Git(ref Git) (tree fs.FS, cached bool)
 	// File returns what an http or https URL holds.
 	File(url string) (content []byte, cached bool)
+	// IsVoid reports that the store holds nothing and no fetch will fill it, so
+	// that it is not worth working out what to ask for.
+	IsVoid() bool
 }
 
 // A Chart is a reference to a packaged chart.
@@ -45,3 +48,6 @@ func (Empty) Git(Git) (fs.FS, bool) { return nil, false }
 
 // File implements Store.
 func (Empty) File(string) ([]byte, bool) { return nil, false }
+
+// IsVoid implements Store.
+func (Empty) IsVoid() bool { return true }

@@ -19,8 +19,11 @@ type Tool struct{}
 var applicationKind = regexp.MustCompile(`kind["']?\s*:\s*["']?Application(Set)?\b`)
 
 // Declares implements deploy.Tool.
-func (Tool) Declares(text string) bool {
-	return strings.Contains(text, apiVersion) && applicationKind.MatchString(text)
+func (Tool) Declares(text string) deploy.Demand {
+	if strings.Contains(text, apiVersion) && applicationKind.MatchString(text) {
+		return deploy.Folders
+	}
+	return deploy.NoObjects
 }
 
 // Shape implements deploy.Tool.

@@ -25,7 +25,7 @@ type chartSource struct {
 func (s appSource) install(chart deploy.Chart, tree deploy.Tree, dir string) *deploy.Deployment {
 	c := chartSource{appSource: s, tree: tree, dir: dir}
 	return s.app.Install(deploy.Install{
-		Chart: chart, Inputs: c.ownFiles(), Release: c.release,
+		Chart: chart, Name: s.releaseName(), Inputs: c.ownFiles(), Release: c.release,
 		Finish: func(_ context.Context, unit *model.Unit) { s.app.checkSizes(unit, unit.Objects) },
 	})
 }
@@ -42,7 +42,7 @@ func (c chartSource) release(_ context.Context, chart *helm.Package) (helm.Relea
 		kubeVersion = ""
 	}
 	return helm.Release{
-		Name:        cmp.Or(settings.Get("releaseName").Text(), c.app.Name()),
+		Name:        c.releaseName().Text(),
 		Namespace:   cmp.Or(settings.Get("namespace").Text(), c.app.namespace()),
 		Layers:      values.Layers,
 		SkipSchema:  settings.Get("skipSchemaValidation").MayBeTrue(),
@@ -51,6 +51,13 @@ func (c chartSource) release(_ context.Context, chart *helm.Package) (helm.Relea
 		KubeVersion: kubeVersion,
 		APIVersions: settings.Get("apiVersions").Texts(),
 	}, values.Problems
+}
+
+func (s appSource) releaseName() deploy.Field {
+	if chosen := s.Get("helm", "releaseName"); chosen.IsSet() && chosen.Value != "" {
+		return chosen
+	}
+	return deploy.FieldOf(s.app.Object).Get("metadata", "name")
 }
 
 func (a application) namespace() string { return a.Spec().Get("destination", "namespace").Text() }
@@ -68,7 +75,7 @@ func (c chartSource) addInline(values *deploy.Values) {
 	case object.IsSet():
 		values.AddMap(object, false)
 	case hasText:
-		values.AddText(text, false)
+		values.AddOwnText(c.app.Consumer, text)
 	}
 }
 

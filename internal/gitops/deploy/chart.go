@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+
 	"github.com/kval-lint/kval-lint/internal/helm"
 	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/remote"
@@ -19,6 +21,8 @@ type Chart struct {
 	Named   Field
 	Package *helm.Package
 	Remote  remote.Chart
+	// unresolved is set for a published chart whose address is not known.
+	unresolved bool
 }
 
 // LocalChart returns the chart at a path of a tree, if there is one.
@@ -38,6 +42,8 @@ func (s *Site) PublishedChart(ref remote.Chart, named Field) Chart {
 	}
 	if ref.Repository != "" && model.Placeholder(ref.Repository+" "+ref.Name+" "+ref.Version) == "" {
 		chart.Remote = ref
+	} else {
+		chart.unresolved = true
 	}
 	return chart
 }
@@ -52,6 +58,8 @@ func OCIChart(url, version string) remote.Chart {
 // An Install is a chart, and how a tool installs it.
 type Install struct {
 	Chart Chart
+	// Name is the field that gives the release its name, if one does.
+	Name Field
 	// Inputs are this repository's files that values are read from.
 	Inputs []string
 	// Release returns the tool's settings and the faults in them. The chart is nil
@@ -63,35 +71,44 @@ type Install struct {
 
 // Install plans a release that the consumer asks for.
 func (c Consumer) Install(install Install) *Deployment {
-	deployment := c.Deploy(install.Reads(), func(ctx context.Context) *model.Unit {
-		return c.Site.Render(ctx, install, c.UnitName(), c.Unsure)
-	})
-	deployment.Job.Opaque = install.Opaque()
-	return deployment
+	job := c.Site.InstallJob(install, c.UnitName(), c.Unsure)
+	return c.adopt(job, job.Inputs)
 }
 
-// Reads lists the files and folders of this repository that a release is made from.
-func (i Install) Reads() []string {
-	if i.Chart.Package == nil {
-		return i.Inputs
+// InstallJob returns a job, still without a home, that builds a release. If
+// unsure, further values may be set elsewhere.
+func (s *Site) InstallJob(install Install, unitName string, unsure bool) *model.Job {
+	for _, name := range install.Inputs {
+		s.Pass(name, install.Chart)
 	}
-	return slices.Concat(i.Chart.Package.Inputs, i.Inputs)
-}
-
-// Opaque reports whether the chart is, or holds, an archive.
-func (i Install) Opaque() bool {
-	if i.Chart.Package == nil {
-		return i.Chart.Remote != remote.Chart{}
+	job := NewJob(func(ctx context.Context) *model.Unit { return s.render(ctx, install, unitName, unsure) })
+	job.Inputs, job.Opaque = install.Inputs, install.Chart.Remote != remote.Chart{} && !s.Remote.IsVoid()
+	if chart := install.Chart.Package; chart != nil {
+		job.Inputs, job.Opaque = slices.Concat(chart.Inputs, install.Inputs), chart.Opaque
 	}
-	return i.Chart.Package.Opaque
+	job.Definitions = func(ctx context.Context, kind string) []*model.Object {
+		chart := s.load(install.Chart)
+		if chart == nil {
+			return nil
+		}
+		release, _ := install.Release(ctx, chart) // the job reports the faults
+		release.Package, release.At = chart, install.Chart.Named.Place()
+		if objects, isComplete := s.Charts.Definitions(ctx, release, kind); isComplete {
+			return objects
+		}
+		return job.Units(ctx)[0].Objects
+	}
+	return job
 }
 
-// Render builds a release. If unsure, further values may be set elsewhere.
-func (s *Site) Render(ctx context.Context, install Install, name string, unsure bool) *model.Unit {
-	chart, notes := s.load(install.Chart)
+func (s *Site) render(ctx context.Context, install Install, name string, unsure bool) *model.Unit {
+	chart := s.load(install.Chart)
 	release, problems := install.Release(ctx, chart)
+	if refused := refusedName(install.Name); len(refused) > 0 && !unsure {
+		release.Name, problems = "", slices.Concat(problems, refused)
+	}
 	if chart == nil {
-		return &model.Unit{Problems: slices.Concat(problems, helm.CheckLayers(release.Layers), notes)}
+		return &model.Unit{Problems: slices.Concat(problems, helm.CheckLayers(release.Layers), install.Chart.whyAbsent())}
 	}
 	release.Package, release.Unit, release.At = chart, name, install.Chart.Named.Place()
 	if unsure {
@@ -105,16 +122,31 @@ func (s *Site) Render(ctx context.Context, install Install, name string, unsure 
 	return unit
 }
 
-func (s *Site) load(chart Chart) (*helm.Package, []model.Finding) {
+func refusedName(named Field) []model.Finding {
+	name, known := named.Known()
+	if !known || name == "" || chartutil.ValidateReleaseName(name) == nil {
+		return nil
+	}
+	message := fmt.Sprintf(`Helm refuses the release name %q: it must be at most 53 lower case letters, digits, "-" and "."`, name)
+	return []model.Finding{named.Finding(RuleInvalid, message)}
+}
+
+// load returns nil for a chart that is not at hand.
+func (s *Site) load(chart Chart) *helm.Package {
 	if chart.Package != nil || chart.Remote == (remote.Chart{}) {
-		return chart.Package, nil
+		return chart.Package
 	}
-	if fetched := s.Charts.Remote(chart.Remote); fetched != nil {
-		return fetched, nil
+	return s.Charts.Remote(chart.Remote)
+}
+
+func (c Chart) whyAbsent() []model.Finding {
+	switch {
+	case c.Remote.Name != "":
+		return []model.Finding{NotFetched(c.Named, strings.TrimSpace(fmt.Sprintf("chart %q %s", c.Remote.Name, c.Remote.Version)))}
+	case c.Remote.Repository != "":
+		return []model.Finding{NotFetched(c.Named, "the chart")} // its URL may hold credentials
+	case c.unresolved:
+		return []model.Finding{c.Named.Finding(model.RuleNotChecked, "where this chart comes from is not known offline, so the values are not checked against it")}
 	}
-	what := "the chart" // its URL may hold credentials
-	if chart.Remote.Name != "" {
-		what = strings.TrimSpace(fmt.Sprintf("chart %q %s", chart.Remote.Name, chart.Remote.Version))
-	}
-	return nil, []model.Finding{NotFetched(chart.Named, what)}
+	return nil
 }

@@ -20,7 +20,7 @@ type walk struct {
 	*Site
 	tools []Tool
 	// declaring holds the files that may declare a tool's object.
-	declaring map[string]bool
+	declaring map[string]Demand
 	met       map[sighting]bool
 	found     []*Deployment
 }
@@ -37,11 +37,11 @@ type sighting struct {
 // Kustomization with its parent's patches, not as its file has it. So a planned
 // job is followed only once no other one may supersede it.
 func (s *Site) Follow(ctx context.Context, tools []Tool) []*Deployment {
-	w := &walk{Site: s, tools: tools, declaring: map[string]bool{}, met: map[sighting]bool{}}
+	w := &walk{Site: s, tools: tools, declaring: map[string]Demand{}, met: map[sighting]bool{}}
 	if w.findDeclaringFiles(); len(w.declaring) == 0 {
 		return nil
 	}
-	pending := w.plannedJobs()
+	pending, releases := w.plannedJobs()
 	s.Declared = w.consumers(ctx, pending)
 	s.survey(ctx)
 	asked := map[*Deployment][]*Deployment{}
@@ -57,6 +57,8 @@ func (s *Site) Follow(ctx context.Context, tools []Tool) []*Deployment {
 		w.descend(ctx, round)
 		pending = slices.DeleteFunc(pending, func(d *Deployment) bool { return s.replaced[d.Job.Home] })
 	}
+	releases = slices.DeleteFunc(releases, func(d *Deployment) bool { return s.replaced[d.Job.Home] })
+	w.descend(ctx, w.children(ctx, releases, 0))
 	return w.found
 }
 
@@ -65,31 +67,41 @@ func (w *walk) findDeclaringFiles() {
 		if !repo.IsData(name) {
 			continue
 		}
-		if file, err := w.Repo.File(name); err == nil && slices.ContainsFunc(w.tools, func(tool Tool) bool { return tool.Declares(file.Text) }) {
-			w.declaring[name] = true
+		file, err := w.Repo.File(name)
+		if err != nil {
+			continue
+		}
+		for _, tool := range w.tools {
+			if demand := tool.Declares(file.Text); demand > w.declaring[name] {
+				w.declaring[name] = demand
+			}
 		}
 	}
 }
 
 // plannedJobs registers the builders' jobs, and returns those worth building.
-func (w *walk) plannedJobs() []*Deployment {
-	var worthwhile []*Deployment
+// Those with only releases supersede nothing, so they can wait until it is known
+// whether they are superseded themselves.
+func (w *walk) plannedJobs() (deployers, releases []*Deployment) {
 	for _, job := range w.Jobs {
 		planned := &Deployment{Job: job, Reads: append([]string{job.Home}, job.Inputs...), Provides: job}
+		switch w.register(planned); {
 		// What an excluded file asks for must not supersede anything.
-		if excluded := w.Excluded != nil && w.Excluded(job.Home); w.register(planned) && !excluded {
-			worthwhile = append(worthwhile, planned)
+		case planned.demand == NoObjects, w.Excluded != nil && w.Excluded(job.Home):
+		case planned.demand == Folders:
+			deployers = append(deployers, planned)
+		default:
+			releases = append(releases, planned)
 		}
 	}
-	return worthwhile
+	return deployers, releases
 }
 
-// register makes a deployment's objects findable, and reports whether a tool's
-// object may be among them.
-func (w *walk) register(d *Deployment) (declares bool) {
+// register makes a deployment's objects findable, and works out its demand.
+func (w *walk) register(d *Deployment) {
 	for _, read := range d.Reads {
 		for _, name := range append([]string{read}, w.Repo.Below(read)...) {
-			declares = declares || w.declaring[name]
+			d.demand = max(d.demand, w.declaring[name])
 			if d.Provides != nil {
 				w.readers[name] = append(w.readers[name], d)
 			}
@@ -98,7 +110,6 @@ func (w *walk) register(d *Deployment) (declares bool) {
 	for _, home := range d.Replaces {
 		w.replaced[home] = true
 	}
-	return declares
 }
 
 // splitTops picks the jobs that no other one asks to supersede. In a ring, the
@@ -129,25 +140,37 @@ func splitTops(pending []*Deployment, asked map[*Deployment][]*Deployment) (tops
 // can be searched, before any of them is built.
 func (w *walk) descend(ctx context.Context, level []*Deployment) {
 	for depth := 1; len(level) > 0; depth++ {
-		var parents []*Deployment
 		for _, deployment := range level {
 			w.found = append(w.found, deployment)
-			if w.register(deployment) {
-				parents = append(parents, deployment)
-			}
+			w.register(deployment)
 		}
-		level = nil
-		for _, consumer := range w.consumers(ctx, parents) {
-			switch {
-			case consumer.deploysItself() || w.isRepeat(consumer):
-			case depth == limits.DeploymentDepth:
-				message := fmt.Sprintf("not followed: deployments are nested deeper than the limit of %d levels", limits.DeploymentDepth)
-				level = append(level, consumer.Report(FieldOf(consumer.Object).Get("kind").Finding(model.RuleLimit, message)))
-			default:
-				level = append(level, follow(ctx, consumer)...)
-			}
+		level = w.children(ctx, level, depth)
+	}
+}
+
+// children returns what the tools' objects in some deployments ask for.
+func (w *walk) children(ctx context.Context, parents []*Deployment, depth int) (children []*Deployment) {
+	var built []*Deployment
+	for _, parent := range parents {
+		switch {
+		case parent.demand == NoObjects:
+		case w.bearsOnRun(parent):
+			built = append(built, parent)
+		case !w.Remote.IsVoid():
+			w.found = append(w.found, w.forDefinitions(parent))
 		}
 	}
+	for _, consumer := range w.consumers(ctx, built) {
+		switch {
+		case consumer.deploysItself() || w.isRepeat(consumer):
+		case depth == limits.DeploymentDepth:
+			message := fmt.Sprintf("not followed: deployments are nested deeper than the limit of %d levels", limits.DeploymentDepth)
+			children = append(children, consumer.Report(FieldOf(consumer.Object).Get("kind").Finding(model.RuleLimit, message)))
+		default:
+			children = append(children, follow(ctx, consumer)...)
+		}
+	}
+	return children
 }
 
 // isRepeat reports whether the same object has been met in the same tree.

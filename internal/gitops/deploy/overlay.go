@@ -61,6 +61,9 @@ func (s *Site) supersede(deployment *Deployment, request kustomize.Request, file
 		}
 		deployment.Replaces = append(deployment.Replaces, resource)
 	}
+	if s.Remote.IsVoid() {
+		return
+	}
 	// A remote base or an inflated chart may define CRDs.
 	for _, home := range deployment.Replaces {
 		deployment.Job.Opaque = deployment.Job.Opaque || s.opaqueHomes()[home]

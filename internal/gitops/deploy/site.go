@@ -26,11 +26,26 @@ const (
 	RuleInvalid = "invalid-value"
 )
 
+// A Demand says how much of the repository a file's objects may draw on.
+type Demand int
+
+// Each demand includes those before it.
+const (
+	// NoObjects is the demand of a file without any of a tool's objects.
+	NoObjects Demand = iota
+	// Charts is that of releases of published charts, with inline values.
+	Charts
+	// ValuesElsewhere adds values from other objects.
+	ValuesElsewhere
+	// Folders adds any path of a git repository.
+	Folders
+)
+
 // A Tool deploys what its Kubernetes objects ask for.
 type Tool interface {
-	// Declares reports whether a file's text may hold such an object. It is asked
+	// Declares says what such objects in a file's text may depend on. It is asked
 	// of every file, so it must be quick.
-	Declares(text string) bool
+	Declares(text string) Demand
 	// Shape returns the fields that are read from an object, or nil if the object
 	// is not one that the tool acts on.
 	Shape(object *model.Object) Shape
@@ -67,6 +82,7 @@ type Site struct {
 	// replaced holds the homes of the jobs that have been superseded so far.
 	replaced map[string]bool
 	memos    sync.Map
+	sharing  sharing
 }
 
 // NewSite returns the site of a plan that the builders have filled.
@@ -94,7 +110,9 @@ type Deployment struct {
 
 	// by asked for the deployment. It is nil at the top of a tree.
 	by       *Consumer
+	demand   Demand
 	editable []string
+	listed   sync.Once
 }
 
 // top returns the planned job that a deployment descends from.
@@ -109,12 +127,12 @@ func (d *Deployment) top() *Deployment {
 // objects. CRDs are left out: they configure nothing, and as an input they would
 // have the job built whenever their kind is looked up.
 func (s *Site) editableFiles(d *Deployment) []string {
-	if d.editable == nil {
+	d.listed.Do(func() {
 		d.editable = slices.DeleteFunc(s.Files(d.Job), func(name string) bool {
 			_, isCRD := slices.BinarySearch(s.filesDefining("CustomResourceDefinition"), name)
 			return isCRD && name != d.Job.Home
 		})
-	}
+	})
 	return d.editable
 }
 
@@ -148,7 +166,10 @@ func (c Consumer) UnitName() string {
 // Deploy returns a deployment whose job makes one unit from the given files and
 // folders. Its findings may also land wherever the consumer was written.
 func (c Consumer) Deploy(reads []string, build func(context.Context) *model.Unit) *Deployment {
-	job := NewJob(build)
+	return c.adopt(NewJob(build), reads)
+}
+
+func (c Consumer) adopt(job *model.Job, reads []string) *Deployment {
 	job.Home, job.Inputs = c.parent.Job.Home, slices.Concat(reads, c.Site.editableFiles(c.parent))
 	return &Deployment{Job: job, Reads: reads, by: &c}
 }
@@ -158,7 +179,11 @@ func (c Consumer) Report(findings ...model.Finding) *Deployment {
 	return c.Deploy(nil, func(context.Context) *model.Unit { return &model.Unit{Problems: findings} })
 }
 
-// NewJob returns a job that makes one unit.
+// NewJob returns a job that makes one unit, and after it those of any charts
+// that kustomize inflates for it.
 func NewJob(build func(context.Context) *model.Unit) *model.Job {
-	return &model.Job{Build: func(ctx context.Context) []*model.Unit { return []*model.Unit{build(ctx)} }}
+	return &model.Job{Build: func(ctx context.Context) []*model.Unit {
+		unit := build(ctx)
+		return append([]*model.Unit{unit}, kustomize.Charts(unit)...)
+	}}
 }

@@ -9,6 +9,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/kustomize"
 	"github.com/kval-lint/kval-lint/internal/model"
@@ -103,7 +104,7 @@ func (c Consumer) From(git Git, named Field, plan func(Tree) *Deployment) *Deplo
 		unit.Problems = slices.Concat(unit.Problems, notes)
 		return &unit
 	})
-	deployment.Job.Inputs, deployment.Job.Opaque = outline.Job.Inputs, true
+	deployment.Job.Inputs, deployment.Job.Opaque = outline.Job.Inputs, !c.Site.Remote.IsVoid()
 	return deployment
 }
 
@@ -144,6 +145,19 @@ func (t Tree) Request(dir string) kustomize.Request {
 		return kustomize.Request{Repo: t.Repo, Dir: dir}
 	}
 	return kustomize.Request{Dir: dir}
+}
+
+// BelowAnAncestor returns a path as it lies below the root or, failing that, below
+// the outermost folder that holds both it and the top of the consumer's tree.
+func (c Consumer) BelowAnAncestor(name string) string {
+	dir := "."
+	for step := range strings.SplitSeq(c.parent.top().Job.Home, "/") {
+		if found := path.Join(dir, name); c.Site.Repo.IsDir(found) {
+			return found
+		}
+		dir = path.Join(dir, step)
+	}
+	return name
 }
 
 // MissingPath returns an error if a path is surely not in the consumer's source.

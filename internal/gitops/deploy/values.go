@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
+	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/helm"
 	"github.com/kval-lint/kval-lint/internal/model"
@@ -149,7 +150,7 @@ func (v *Values) AddNamed(c Consumer, optional bool, files ...File) {
 	for _, file := range files {
 		switch {
 		case file.Text != nil:
-			v.AddFile(file.Text, false)
+			v.AddFrom(c.Site, file.Text.Path, func() { v.AddFile(file.Text, false) })
 		case file.Missing && optional:
 		case file.Missing && c.Unsure:
 			v.AddUnknown(file.Named)
@@ -183,10 +184,25 @@ func (v *Values) AddSetting(setting Setting) {
 		set.Expression, set.FileText = name+"=file", value
 	}
 	written := setting.Value.Or(setting.Name)
+	if setting.Sensitive && splitsIntoNames(set) {
+		// The further names are pieces of the secret, which no finding may repeat.
+		set.Flag, set.Expression, set.Unknown = helm.SetString, name+"=${value}", true
+		finding := written.Finding(RuleShadowed, fmt.Sprintf("Helm cuts the value of %q short at a comma, and takes the rest for other names", name))
+		finding.Help = "put a backslash before the comma"
+		v.Problems = append(v.Problems, finding)
+	}
 	if setting.Sensitive {
 		written.At().Span.Conceal()
 	}
 	v.Layers = append(v.Layers, helm.Layer{Set: set, Origin: written.Place(), Sensitive: setting.Sensitive})
+}
+
+var furtherName = regexp.MustCompile(`[^\\],[^,]*=`)
+
+// splitsIntoNames reports whether a value holds what Helm reads as ",name=".
+func splitsIntoNames(set *helm.Set) bool {
+	_, value, _ := strings.Cut(set.Expression, "=")
+	return set.Flag != helm.SetLiteral && !strings.HasPrefix(value, "{") && furtherName.MatchString(set.Expression)
 }
 
 // Overwritten warns of each setting that a later one of the same name makes void.

@@ -4,6 +4,7 @@ package flux
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/gitops/deploy"
@@ -23,8 +24,19 @@ type Tool struct{}
 var declaration = regexp.MustCompile(`apiVersion["']?\s*:\s*["']?(kustomize\.toolkit|helm\.toolkit|helm)\.fluxcd\.io/`)
 
 // Declares implements deploy.Tool.
-func (Tool) Declares(text string) bool {
-	return strings.Contains(text, ".fluxcd.io/v") && declaration.MatchString(text)
+func (Tool) Declares(text string) deploy.Demand {
+	mentions := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+	}
+	switch {
+	case !mentions(".fluxcd.io/v") || !declaration.MatchString(text):
+		return deploy.NoObjects
+	case mentions(kustomizeGroup+"/v", legacyGroup, "GitRepository", "Bucket", "ExternalArtifact", "HelmChart"):
+		return deploy.Folders
+	case mentions("valuesFrom"):
+		return deploy.ValuesElsewhere
+	}
+	return deploy.Charts
 }
 
 // Shape implements deploy.Tool.

@@ -45,7 +45,13 @@ func locate(ctx context.Context, c deploy.Consumer, sourceRef, within deploy.Fie
 		return place{}, false
 	}
 	if sourceRef.Get("kind").Text() == "ExternalArtifact" {
-		return locateInArtifact(ctx, c, sourceRef, deploy.Clean(name))
+		if place, found := locateInArtifact(ctx, c, sourceRef, deploy.Clean(name)); found {
+			return place, true
+		}
+		// An artifact that is put together from parts mostly keeps their paths.
+		dir := c.BelowAnAncestor(deploy.Clean(name))
+		git := deploy.Git{Alias: bootstrapName, Bootstrap: true, Rearranged: true}
+		return place{git: git, path: dir, named: sourceRef}, strings.Contains(deploy.Clean(name), "/") && c.Site.Repo.IsDir(dir)
 	}
 	return locateInSource(ctx, c, sourceRef, deploy.Clean(name))
 }
@@ -66,9 +72,12 @@ func locateInSource(ctx context.Context, c deploy.Consumer, sourceRef deploy.Fie
 		found.git.Rearranged, found.ignore = spec.Get("include").IsSet(), spec.Get("ignore")
 		return found, known
 	case "OCIRepository", "Bucket":
-		// Flux is sometimes bootstrapped from an artifact that CI packs from the repository.
+		// CI often packs the repository, or one folder of it, into such an artifact.
 		found.git.Rearranged = true
-		return found, found.git.Bootstrap && name != "."
+		if found.git.Bootstrap {
+			found.path = c.BelowAnAncestor(name)
+		}
+		return found, known && name != "." && (found.git.Bootstrap || strings.Contains(name, "/"))
 	}
 	return place{}, false
 }

@@ -21,7 +21,7 @@ func (r helmRelease) values(ctx context.Context) deploy.Values {
 	inline := r.Spec().Get("values")
 	var contested []source.Path
 	for _, entry := range r.Spec().Get("valuesFrom").Items() {
-		ref := valuesRef{Ref: refTo(r.Consumer, entry), entry: entry, key: entry.Get("valuesKey")}
+		ref := r.valuesRef(entry)
 		target := entry.Get("targetPath")
 		if !target.IsSet() {
 			ref.addTo(ctx, r.Consumer, &values)
@@ -41,6 +41,10 @@ func (r helmRelease) values(ctx context.Context) deploy.Values {
 		values.Layers[len(values.Layers)-1].UnknownPaths = contested
 	}
 	return values
+}
+
+func (r helmRelease) valuesRef(entry deploy.Field) valuesRef {
+	return valuesRef{Ref: refTo(r.Consumer, entry), entry: entry, key: entry.Get("valuesKey")}
 }
 
 func targetSetting(entry, content deploy.Field, sensitive bool) deploy.Setting {
@@ -74,9 +78,18 @@ type valuesRef struct {
 	entry, key deploy.Field
 }
 
+// source identifies the values among those of all releases.
+func (r valuesRef) source() any {
+	type keyOf struct {
+		deploy.Ref
+		key string
+	}
+	return keyOf{r.Ref, cmp.Or(r.key.Text(), defaultValuesKey)}
+}
+
 func (r valuesRef) addTo(ctx context.Context, c deploy.Consumer, values *deploy.Values) {
 	if content, problems := r.content(ctx, c); content.IsSet() {
-		values.AddText(content, r.Kind == "Secret")
+		values.AddFrom(c.Site, r.source(), func() { values.AddText(content, r.Kind == "Secret") })
 	} else {
 		values.AddUnknown(r.entry, problems...)
 	}

@@ -113,7 +113,7 @@ var sensitiveSettings = []string{"set_sensitive", "set_wo", "repository_password
 func (b body) concealSensitive() {
 	for _, name := range sensitiveSettings {
 		if attribute, isSet := b.block.Body.Attributes[name]; isSet {
-			expression{scope: b.scope, node: attribute.Expr}.conceal(map[string]bool{})
+			b.conceal(attribute)
 		}
 		for _, block := range b.block.Body.Blocks {
 			if block.Type != name && !isDynamic(block, name) {
@@ -121,10 +121,19 @@ func (b body) concealSensitive() {
 			}
 			_ = hclsyntax.VisitAll(block, func(node hclsyntax.Node) hcl.Diagnostics { // the visitor never fails
 				if attribute, isAttribute := node.(*hclsyntax.Attribute); isAttribute && attribute.Name != "name" {
-					expression{scope: b.scope, node: attribute.Expr}.conceal(map[string]bool{})
+					b.conceal(attribute)
 				}
 				return nil
 			})
 		}
+	}
+}
+
+// conceal takes in the resource's for_each, if the attribute draws on it.
+func (b body) conceal(attribute *hclsyntax.Attribute) {
+	seen := map[string]bool{}
+	expression{scope: b.scope, node: attribute.Expr}.conceal(seen)
+	if slices.ContainsFunc(attribute.Expr.Variables(), func(t hcl.Traversal) bool { return t.RootName() == "each" }) {
+		b.attribute("for_each").conceal(seen)
 	}
 }

@@ -21,8 +21,9 @@ type release struct {
 
 func (r release) install() deploy.Install {
 	var values deploy.Values
+	chart := r.chart()
 	for _, item := range r.attribute("values").items() {
-		r.addDocument(&values, item.definition())
+		r.addDocument(&values, item.definition(), chart)
 	}
 	r.addSettings(&values, "set", false)
 	r.addLists(&values)
@@ -35,7 +36,8 @@ func (r release) install() deploy.Install {
 		SkipCRDs: r.attribute("skip_crds").text() == "true", SkipTests: true,
 	}
 	install := deploy.Install{
-		Chart:   r.chart(),
+		Chart:   chart,
+		Name:    r.attribute("name").textField(),
 		Release: func(context.Context, *helm.Package) (helm.Release, []model.Finding) { return settings, values.Problems },
 	}
 	if len(r.records("postrender")) > 0 {
@@ -71,26 +73,31 @@ func (r release) chart() deploy.Chart {
 }
 
 // addDocument adds one item of the values list.
-func (r release) addDocument(values *deploy.Values, item expression) {
+func (r release) addDocument(values *deploy.Values, item expression, chart deploy.Chart) {
+	// A local or a file may be passed to several charts.
+	addFrom := func(source any, add func()) {
+		r.site.Pass(source, chart)
+		values.AddFrom(r.site, source, add)
+	}
 	if arguments := item.call("yamlencode", "jsonencode"); len(arguments) == 1 {
-		values.AddMap(arguments[0].field(), false)
+		addFrom(arguments[0].definition().location().Span, func() { values.AddMap(arguments[0].field(), false) })
 	} else if arguments := item.call("file"); len(arguments) == 1 {
-		r.addFile(values, arguments[0].textField())
+		if file := r.readFile(arguments[0].text()); file != nil {
+			addFrom(file.Path, func() { values.AddFile(file, false) })
+		} else {
+			r.addUnreadFile(values, arguments[0].textField())
+		}
 	} else if arguments := item.call("templatefile"); len(arguments) > 0 {
 		if name, _, known := r.resolve(arguments[0].text()); known {
 			r.templates = append(r.templates, name)
 		}
 		values.AddUnknown(item.textField())
 	} else if text := item.textField(); text.Text() != "" {
-		values.AddText(text, false)
+		addFrom(item.location().Span, func() { values.AddText(text, false) })
 	}
 }
 
-func (r release) addFile(values *deploy.Values, named deploy.Field) {
-	if file := r.readFile(named.Text()); file != nil {
-		values.AddFile(file, false)
-		return
-	}
+func (r release) addUnreadFile(values *deploy.Values, named deploy.Field) {
 	values.AddUnknown(named)
 	tree := deploy.Tree{Repo: r.repo}
 	if name, anchored, known := r.resolve(named.Text()); known && anchored && tree.Lacks(name) {

@@ -49,8 +49,8 @@ func planModule(site *deploy.Site, dir string) (deployments []*deploy.Deployment
 		name := fmt.Sprintf("%s.%s of %s", resourceType, label, resource.file.Path)
 		for _, instance := range resource.instances() {
 			install := release{body: instance, site: site}.install()
-			job := deploy.NewJob(func(ctx context.Context) *model.Unit { return site.Render(ctx, install, name, m.overridden[label]) })
-			job.Home, job.Inputs, job.Opaque = resource.file.Path, slices.Concat(install.Reads(), m.files, m.read), install.Opaque()
+			job := site.InstallJob(install, name, m.overridden[label])
+			job.Home, job.Inputs = resource.file.Path, slices.Concat(job.Inputs, m.files, m.read)
 			deployments = append(deployments, &deploy.Deployment{Job: job, Replaces: m.templates})
 		}
 	}
