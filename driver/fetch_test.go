@@ -137,9 +137,94 @@ func TestFetchFollowsARemoteBaseToWhatItNames(t *testing.T) {
 	// The branch moves, and the base no longer holds the patch's target.
 	remotetest.Commit(t, base.Dir, map[string]string{"base/kustomization.yaml": "configMapGenerator: [{name: other}]\n"})
 	c.want("./...", 1, target)
-	if output := c.want("--fetch ./...", 1, "kustomization.yaml:4:5: error: "); strings.Contains(output, target) {
+	if output := c.want("--fetch ./...", 1, "the build has no such object"); strings.Contains(output, target) {
 		t.Error("the fetch did not move the branch")
 	}
+}
+
+// release deploys loadOperator from an OCIRepository, with its values on line 14.
+func release(registry, values string) string {
+	return fmt.Sprintf(`apiVersion: source.toolkit.fluxcd.io/v1
+kind: OCIRepository
+metadata: {name: load}
+spec:
+  url: %s/load-operator
+  ref: {tag: 1.0.0}
+---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: load}
+spec:
+  chartRef: {kind: OCIRepository, name: load}
+  values:
+    %s
+`, registry, values)
+}
+
+func TestEveryWayToAFetchedChartLeadsToTheUsersLine(t *testing.T) {
+	remotetest.HideCredentials(t)
+	const values = "tolerations: [{key: load}]"
+	charts, registry := remotetest.NewChartRepository(t, loadOperator), remotetest.NewRegistry(t, loadOperator)
+	inGit := map[string]string{"chart/Chart.yaml": "apiVersion: v2\nname: load-operator\nversion: 1.0.0\n"}
+	for name, text := range loadOperator.Files {
+		inGit["chart/"+name] = text
+	}
+	fromGit := strings.NewReplacer("chart: load-operator", "path: chart", "1.x", "main").
+		Replace(application(remotetest.NewGitRepository(t, inGit).CloneURL, values))
+
+	for line, files := range map[string]map[string]string{
+		"release.yaml:14:": {"release.yaml": release(registry.Repository, values)},
+		"app.yaml:14:":     {"app.yaml": fromGit},
+		"main.tf:6:": {"main.tf": fmt.Sprintf(`resource "helm_release" "load" {
+  name       = "load"
+  repository = %q
+  chart      = "load-operator"
+  values = [<<-YAML
+    %s
+  YAML
+  ]
+}
+`, charts.URL, values)},
+		"kustomization.yaml:6:": {"kustomization.yaml": fmt.Sprintf(`helmCharts:
+  - name: load-operator
+    repo: %s
+    version: 1.0.0
+    valuesInline:
+      %s
+`, charts.URL, values)},
+		"values.yaml:2:": {
+			"Chart.yaml":  "apiVersion: v2\nname: a\nversion: 1.0.0\ndependencies:\n  - {name: load-operator, version: 1.x, repository: " + registry.Repository + "}\n",
+			"values.yaml": "load-operator:\n  " + values + "\n",
+		},
+	} {
+		c := newCheckout(t, files)
+		c.want("./...", 0, "[missing-input]")
+		c.want("fetch", 0, "1 fetched")
+		c.want("./...", 1, line, "error: ", "tolerations")
+	}
+}
+
+func TestFetchedReferenceJudgesValues(t *testing.T) {
+	schemas := t.TempDir()
+	remotetest.WriteFiles(t, schemas, map[string]string{"port.json": `{"type": "integer"}`})
+	c := newCheckout(t, map[string]string{
+		"Chart.yaml":         "apiVersion: v2\nname: a\nversion: 1.0.0\n",
+		"values.yaml":        "port: http\n",
+		"values.schema.json": `{"properties": {"port": {"$ref": "` + remotetest.Serve(t, http.FileServer(http.Dir(schemas))).URL + `/port.json"}}}`,
+	})
+	c.want("./...", 0, "[missing-input]")
+	c.want("--fetch ./...", 1, "values.yaml:1:7: error: ")
+}
+
+// A run on one file builds no unrelated release, unless it may hold that file's CRD.
+func TestOneFileIsJudgedByTheCRDOfAnotherFoldersRelease(t *testing.T) {
+	remotetest.HideCredentials(t)
+	c := newCheckout(t, map[string]string{
+		"operator/release.yaml": release(remotetest.NewRegistry(t, loadOperator).Repository, "{}"), "tests/smoke.yaml": testRun,
+	})
+	c.want("tests/smoke.yaml", 0, "[missing-schema]")
+	c.want("fetch tests/smoke.yaml", 0, "1 fetched")
+	c.want("tests/smoke.yaml", 1, "tests/smoke.yaml:6:16: error: ")
 }
 
 func TestFetchFromASchemaLocation(t *testing.T) {

@@ -33,6 +33,7 @@ func Plan(ctx context.Context, plan *model.Plan, charts *helm.Builder, overlays 
 		}
 	}
 	plan.Jobs = slices.DeleteFunc(plan.Jobs, func(job *model.Job) bool { return replaced[job.Home] })
+	flux.ExcuseUndeployed(site, plan.Jobs)
 	for _, deployment := range deployments {
 		plan.Jobs = append(plan.Jobs, deployment.Job)
 	}

@@ -59,6 +59,10 @@ func checkServed(cluster *model.Cluster, kind *api.Kind, object *model.Object) [
 	release := cluster.API
 	shape := checkShape(release, kind.Type, object)
 	rejections, warnings := createSharingCEL(cluster, kind, shape.repaired)
+	// No feature gate covers this warning, which came with 1.36.
+	if release.Minor < 36 {
+		warnings = slices.DeleteFunc(slices.Clone(warnings), func(text string) bool { return strings.HasPrefix(text, "spec.externalIPs is deprecated") })
+	}
 	if len(rejections)+len(warnings) == 0 {
 		return shape.faults
 	}

@@ -30,6 +30,20 @@ func (r *Repo) Discover(named []string) {
 	r.Files = slices.Compact(w.files)
 }
 
+// Ignores reports whether .gitignore hides a file, which need not exist. Call it
+// only while planning.
+func (r *Repo) Ignores(name string) bool {
+	w, steps := &walker{repo: r}, strings.Split(name, "/")
+	var patterns []gitignore.Pattern
+	for i := range steps {
+		dir := path.Join(".", path.Join(steps[:i]...))
+		if _, err := fs.Lstat(r.FS, path.Join(dir, ".gitignore")); err == nil {
+			patterns = append(patterns, w.readPatterns(dir)...)
+		}
+	}
+	return gitignore.NewMatcher(patterns).Match(steps, false)
+}
+
 type walker struct {
 	repo   *Repo
 	named  []string

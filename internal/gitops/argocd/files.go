@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -152,8 +153,11 @@ func readMatches(tree deploy.Tree, name string, entry deploy.Field) []deploy.Fil
 	}
 	matches, err := doublestar.Glob(tree.FS, name, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 	if len(matches) == 0 {
-		return []deploy.File{{Named: entry, Missing: err == nil}}
+		return []deploy.File{{Named: entry, Missing: err == nil && !tree.OtherBranch}}
 	}
+	slices.SortFunc(matches, func(a, b string) int {
+		return cmp.Or(slices.Compare(strings.Split(path.Dir("/"+a), "/"), strings.Split(path.Dir("/"+b), "/")), cmp.Compare(a, b))
+	})
 	files := make([]deploy.File, len(matches))
 	for i, match := range matches {
 		files[i] = tree.Read(match, entry)

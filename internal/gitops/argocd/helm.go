@@ -24,10 +24,14 @@ type chartSource struct {
 
 func (s appSource) install(chart deploy.Chart, tree deploy.Tree, dir string) *deploy.Deployment {
 	c := chartSource{appSource: s, tree: tree, dir: dir}
-	return s.app.Install(deploy.Install{
-		Chart: chart, Name: s.releaseName(), Inputs: c.ownFiles(), Release: c.release,
+	install := deploy.Install{
+		Chart: chart, Inputs: c.ownFiles(), Release: c.release,
 		Finish: func(_ context.Context, unit *model.Unit) { s.app.checkSizes(unit, unit.Objects) },
-	})
+	}
+	if chart.Package != nil || s.Get("chart").IsSet() || s.Get("helm").IsSet() { // else it may be no chart
+		install.Name = s.releaseName()
+	}
+	return s.app.Install(install)
 }
 
 func (c chartSource) release(_ context.Context, chart *helm.Package) (helm.Release, []model.Finding) {

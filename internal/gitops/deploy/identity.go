@@ -32,6 +32,8 @@ const (
 // tree has to say so: CI and archives often have no git remote.
 type identity struct {
 	remotes []string
+	// branch is the one that is checked out, if git says so.
+	branch string
 	// present and absent hold, by repository, the claimed paths that are here and
 	// those that are not.
 	present, absent map[string]map[string]bool
@@ -47,6 +49,9 @@ func (s *Site) survey(ctx context.Context) {
 		present: map[string]map[string]bool{}, absent: map[string]map[string]bool{},
 		proven: map[string]bool{}, bootstraps: map[string]bool{},
 		submodules: s.gitSettings(".gitmodules", "submodule", "path"),
+	}
+	if head, err := s.Repo.Bytes(".git/HEAD"); err == nil {
+		id.branch = strings.TrimPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/")
 	}
 	for _, url := range s.gitSettings(".git/config", "remote", "url") {
 		if address := hostedAt(url); address != "" {

@@ -48,6 +48,9 @@ type Tree struct {
 	Fetched bool
 	// Certain is set when the source is surely this working tree.
 	Certain bool
+	// OtherBranch is set when the working tree only stands in for a branch, which
+	// may have further files.
+	OtherBranch bool
 
 	submodules []string
 }
@@ -55,8 +58,10 @@ type Tree struct {
 // Here returns the working tree if a source is, or very likely is, this repository.
 func (s *Site) Here(git Git) (Tree, bool) {
 	kin := s.identity.kinship(git)
-	mainline := slices.Contains([]string{"", "HEAD", "main", "master"}, git.Revision)
-	return Tree{Repo: s.Repo, Certain: kin == certain && mainline && !git.Rearranged, submodules: s.identity.submodules}, kin != foreign
+	tree := Tree{Repo: s.Repo, submodules: s.identity.submodules}
+	tree.OtherBranch = !slices.Contains([]string{"", "HEAD", "main", "master", s.identity.branch}, git.Revision)
+	tree.Certain = kin == certain && !tree.OtherBranch && !git.Rearranged
+	return tree, kin != foreign
 }
 
 // Fetched returns another repository's files from the cache. Without them it
@@ -116,10 +121,11 @@ func NotFetched(named Field, what string) model.Finding {
 // Clean makes a path relative to the root of its source, which it cannot leave.
 func Clean(name string) string { return path.Join(".", path.Join("/", name)) }
 
-// Lacks reports whether nothing is at a path. What a submodule holds is not known.
+// Lacks reports whether nothing is at a path. What a submodule or another
+// branch holds is not known.
 func (t Tree) Lacks(name string) bool {
 	_, err := t.Resolve(name)
-	return errors.Is(err, fs.ErrNotExist) && !slices.ContainsFunc(t.submodules, func(dir string) bool { return repo.Within(Clean(dir), name) })
+	return errors.Is(err, fs.ErrNotExist) && !t.OtherBranch && !slices.ContainsFunc(t.submodules, func(dir string) bool { return repo.Within(Clean(dir), name) })
 }
 
 // Folder returns the real path of a folder, and whether the tree has it.

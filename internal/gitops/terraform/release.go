@@ -100,7 +100,8 @@ func (r release) addDocument(values *deploy.Values, item expression, chart deplo
 func (r release) addUnreadFile(values *deploy.Values, named deploy.Field) {
 	values.AddUnknown(named)
 	tree := deploy.Tree{Repo: r.repo}
-	if name, anchored, known := r.resolve(named.Text()); known && anchored && tree.Lacks(name) {
+	// Terraform runs in a working tree, where a file that git ignores may well be.
+	if name, anchored, known := r.resolve(named.Text()); known && anchored && tree.Lacks(name) && !r.repo.Ignores(name) {
 		message := fmt.Sprintf("values file %q does not exist%s", name, tree.DidYouMean(name))
 		values.Problems = append(values.Problems, named.Finding(deploy.RuleMissingValues, message))
 	}
