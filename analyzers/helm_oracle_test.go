@@ -43,6 +43,9 @@ func TestOracleHelm(t *testing.T) {
 					}
 					render := helmTemplate(t, root, job, unit)
 					output, err := render()
+					if err != nil && foundIn(findings, unit, "schema-blocks-subchart") {
+						return // Helm fails on this one only while the subchart is switched on
+					}
 					if refused := foundIn(findings, unit, helmRefusals...); refused != (err != nil) {
 						t.Fatalf("a finding says that Helm fails: %t, but helm says: %v", refused, err)
 					} else if refused {

@@ -57,7 +57,7 @@ func run(pass *analysis.Pass) (any, error) {
 		}
 		if schema.Schema != nil {
 			c.missingDocuments()
-			c.values(c.keysOfSubchart())
+			c.values(c.keysOfSubcharts())
 		}
 	}
 	return nil, nil
@@ -96,12 +96,9 @@ func (c check) missingDocuments() {
 	}
 }
 
-// keysOfSubchart reports the keys that come with being a subchart and that the
-// schema refuses. It returns the paths of those keys.
-func (c check) keysOfSubchart() (refused []source.Path) {
-	if c.chart.Parent == nil {
-		return nil
-	}
+// keysOfSubcharts reports the keys that come with being or having a subchart and
+// that the schema refuses. It returns the paths of those keys.
+func (c check) keysOfSubcharts() (refused []source.Path) {
 	try := func(path source.Path, value any, reason, jsonType string) {
 		for _, violation := range c.schema.Validate(chartvalues.Put(nil, path, value)) {
 			if violation.Kind == jsonschema.UnknownKey && path.HasPrefix(violation.Path) {
@@ -111,6 +108,14 @@ func (c check) keysOfSubchart() (refused []source.Path) {
 				c.reportInSchema(c.schema.Locate(violation.Keyword, source.Key), ruleBlocksSubchart, message, help)
 			}
 		}
+	}
+	for _, subchart := range c.chart.Subcharts {
+		if subchart.Enabled {
+			try(source.Path{subchart.Key}, map[string]any{}, "which Helm adds for the subchart of that name", "object")
+		}
+	}
+	if c.chart.Parent == nil {
+		return refused
 	}
 	try(source.Path{"global"}, map[string]any{}, "which Helm adds to the values of every subchart", "object")
 	for _, condition := range c.chart.Conditions {
