@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -64,7 +65,9 @@ func Plan(plan *model.Plan, sets []ValueSet) *Builder {
 		own := authored{defaults: true, installerMayAdd: true, needsParent: dependedOn[dir]}
 		plan.Jobs = append(plan.Jobs, b.job(ValueSet{Chart: dir}, own))
 		for _, name := range plan.Repo.Below(dir) {
-			if isOverride, isTest := overrideRole(dir, name); isOverride {
+			if isOverride, isTest := overrideRole(dir, name); isOverride && isObject(plan.Repo, dir, name) {
+				plan.Roles[name] = model.Plain
+			} else if isOverride {
 				own.defaults, own.installerMayAdd = false, !isTest
 				plan.Jobs = append(plan.Jobs, b.job(ValueSet{Chart: dir, Files: []string{name}}, own))
 			}
@@ -83,6 +86,16 @@ func Plan(plan *model.Plan, sets []ValueSet) *Builder {
 func isManifest(files *repo.Repo, name string) bool {
 	fields := fieldsIn(files, name)
 	return fields["kind"] != nil && fields["metadata"] != nil && fields["name"] == nil
+}
+
+// isObject tells an object that is kept among a chart's values files, such as a
+// Secret that its tests need.
+func isObject(files *repo.Repo, dir, name string) bool {
+	if file, err := files.File(name); err != nil || !strings.Contains("\n"+file.Text, "\napiVersion:") {
+		return false
+	}
+	fields := fieldsIn(files, name)
+	return fields["apiVersion"] != nil && fields["kind"] != nil && fieldsIn(files, path.Join(dir, valuesFile))["kind"] == nil
 }
 
 // fieldsIn returns a file's first document. Loading the chart reports any fault.
@@ -201,8 +214,19 @@ func (b *Builder) withFiles(release Release, names []string) (Release, []model.F
 			found = []model.Finding{unreadable(release.Place().Span, err)}
 		} else {
 			layer, found = ReadLayer(file)
+			if len(found) > 0 && release.own != (authored{}) && isTemplateOfValues(file) {
+				message := "the values are not used, because another tool must first fill in their placeholders"
+				found = []model.Finding{{Rule: model.RuleNotChecked, Span: found[0].Span, Message: message}}
+			}
 		}
 		release.Layers, problems = append(release.Layers, layer), append(problems, found...)
 	}
 	return release, problems
 }
+
+// bareAction matches {{ }} where YAML has a key or a plain value.
+var bareAction = regexp.MustCompile(`(?m)^[\s-]*([\w./-]+:\s+)?\{[{%]`)
+
+// isTemplateOfValues reports whether a file that does not parse is the input of
+// a tool such as Helmfile or Ansible.
+func isTemplateOfValues(file *source.File) bool { return bareAction.MatchString(file.Text) }

@@ -1,6 +1,8 @@
 package templates
 
 import (
+	"crypto/aes"
+	"crypto/cipher"
 	"crypto/ed25519"
 	"crypto/x509"
 	"encoding/base64"
@@ -49,7 +51,7 @@ func pinned(sprig template.FuncMap) template.FuncMap {
 		"bcrypt":         func(string) string { return pinnedHash },
 		"htpasswd":       func(user, _ string) string { return user + ":" + pinnedHash },
 		"derivePassword": func(uint32, string, string, string, string) string { return letters(14) },
-		"encryptAES":     func(_, text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) },
+		"encryptAES":     encryptWithZeroIV,
 
 		"genPrivateKey":            func(string) (string, error) { pair, err := pinnedPair(); return pair.Key, err },
 		"genCA":                    func(string, int) (keyPair, error) { return pinnedPair() },
@@ -59,6 +61,23 @@ func pinned(sprig template.FuncMap) template.FuncMap {
 		"genSignedCert":            func(string, []any, []any, int, any) (keyPair, error) { return pinnedPair() },
 		"genSignedCertWithKey":     func(string, []any, []any, int, any, string) (keyPair, error) { return pinnedPair() },
 	}
+}
+
+// encryptWithZeroIV gives what Sprig's decryptAES can read.
+func encryptWithZeroIV(password, text string) (string, error) {
+	if text == "" {
+		return "", nil
+	}
+	var key [32]byte
+	copy(key[:], password)
+	block, err := aes.NewCipher(key[:])
+	if err != nil {
+		return "", err
+	}
+	padding := aes.BlockSize - len(text)%aes.BlockSize
+	sealed := slices.Concat(make([]byte, aes.BlockSize), []byte(text), slices.Repeat([]byte{byte(padding)}, padding))
+	cipher.NewCBCEncrypter(block, sealed[:aes.BlockSize]).CryptBlocks(sealed[aes.BlockSize:], sealed[aes.BlockSize:])
+	return base64.StdEncoding.EncodeToString(sealed), nil
 }
 
 func sortedKeys(dicts ...map[string]any) []string {
