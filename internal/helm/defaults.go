@@ -29,7 +29,7 @@ func (r *Render) misspelt(path source.Path) (misspelling, bool) {
 		return misspelling{}, false
 	}
 	meant, chart := path[:len(parent)+1].Key(), r.Chart.owner(parent)
-	match, found := suggest.Nearest(meant, slices.Collect(maps.Keys(source.Get[map[string]any](r.Values, parent...))))
+	match, found := suggest.Nearest(meant, r.keysAt(parent))
 	if _, isNull := r.writer(parent.Child(meant)); !found || isNull || chart.Absent {
 		return misspelling{}, false
 	}
@@ -45,6 +45,21 @@ func (r *Render) misspelt(path source.Path) (misspelling, bool) {
 func (r *Render) Misspelling(path source.Path) (source.Path, bool) {
 	slip, found := r.misspelt(path)
 	return slip.written, found
+}
+
+// lackingItem returns the item of a list that lacks a value. Nothing is merged into
+// an item, so whoever wrote it left the value out, unless the template misspells its key.
+func (r *Render) lackingItem(path source.Path) (source.Path, bool) {
+	item := path.Existing(r.Values)
+	if len(item) == len(path) || !slices.ContainsFunc(item, isIndex) {
+		return nil, false
+	}
+	_, hasNearKey := suggest.Nearest(path[:len(item)+1].Key(), r.keysAt(item))
+	return item, !hasNearKey
+}
+
+func (r *Render) keysAt(path source.Path) []string {
+	return slices.Collect(maps.Keys(source.Get[map[string]any](r.Values, path...)))
 }
 
 // mentions counts a word in the templates, and in all of the chart's own files.
@@ -84,13 +99,14 @@ func (r *Render) mistypedOperand(s stop) (source.Path, bool) {
 	if s.Kind != templates.Mistyped || s.Site.Calls("indent", "nindent") && !s.Site.Calls(serialisers...) && !s.Site.Calls("tpl") {
 		return nil, false
 	}
+	isAsBefore := func(failure templates.Failure) bool { return failure.Site == s.Site && failure.Kind != templates.Missing }
 	for _, path := range s.operands[:min(len(s.operands), maxTrials)] {
 		path = path.Existing(r.Values)
 		if w, isSet := r.writer(path); !isSet || w.chart != nil && w.chart.External || len(path) <= len(r.Chart.owner(path).Path) {
 			continue
 		}
 		if slices.ContainsFunc(ofEachKind, func(other any) bool {
-			return kindOf(other) != kindOf(r.value(path)) && !r.rerun(s.Template, path, other).Stopped(s.Template)
+			return kindOf(other) != kindOf(r.value(path)) && !slices.ContainsFunc(r.rerun(s.Template, path, other).Failures, isAsBefore)
 		}) {
 			return path, true
 		}

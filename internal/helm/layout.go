@@ -172,6 +172,9 @@ func (m *manifest) blameLine(line int) blame {
 			}
 		}
 	}
+	if b, found := m.blameOtherKindAbove(line); found {
+		return b
+	}
 	if m.Err != nil && !m.Err.OverLimit {
 		if misplaced, found := m.misplacedLine(line); found {
 			return blame{writer: visible(m.writers(m.File.LineSpan(misplaced)))[0], trust: source.Derived}
@@ -222,11 +225,32 @@ func (m *manifest) blameLineOnValue(line int, isBroken bool) (blame, bool) {
 // startsOtherKind reports whether toYaml starts a list among the keys of a map,
 // or a map among the items of a list, at the depth that its author meant.
 func (m *manifest) startsOtherKind(writer templates.Segment, line int) bool {
-	isItem := func(line int) bool { return strings.HasPrefix(strings.TrimSpace(m.File.Line(line)), "- ") }
-	indent, above := indentOf(m.File.Line(line)), m.lineBefore(line)
-	for above > 0 && indentOf(m.File.Line(above)) > indent {
-		above = m.lineBefore(above)
+	_, clashes := m.clashAbove(line)
+	return clashes && m.serialisesInPlace(writer, line) && strings.TrimSpace(writer.Printed[:writer.Offset()]) == ""
+}
+
+// blameOtherKindAbove finds the same fault where the template's own lines come second.
+func (m *manifest) blameOtherKindAbove(line int) (blame, bool) {
+	above, clashes := m.clashAbove(line)
+	writer, found := m.leader(above)
+	if !clashes || !found || !m.serialisesInPlace(writer, above) || len(ownReads(writer)) != 1 {
+		return blame{}, false
 	}
-	return writer.Site.Calls(serialisers...) && strings.TrimSpace(writer.Printed[:writer.Offset()]) == "" &&
-		(indent == writer.Site.Span.From().Column-1 || !isInTemplate(writer.Action)) && indentOf(m.File.Line(above)) == indent && isItem(above) != isItem(line)
+	return blame{writer: writer, value: ownReads(writer)[0].Path, onValue: true, trust: source.Derived}, true
+}
+
+func (m *manifest) serialisesInPlace(writer templates.Segment, line int) bool {
+	return writer.Site.Calls(serialisers...) &&
+		(indentOf(m.File.Line(line)) == writer.Site.Span.From().Column-1 || !isInTemplate(writer.Action))
+}
+
+// clashAbove returns the last line above that is no deeper, and whether the two
+// are a list item and a key at one depth.
+func (p part) clashAbove(line int) (above int, clashes bool) {
+	isItem := func(line int) bool { return strings.HasPrefix(strings.TrimSpace(p.File.Line(line)), "- ") }
+	indent, above := indentOf(p.File.Line(line)), p.lineBefore(line)
+	for above > 0 && indentOf(p.File.Line(above)) > indent {
+		above = p.lineBefore(above)
+	}
+	return above, above > 0 && indentOf(p.File.Line(above)) == indent && isItem(above) != isItem(line)
 }

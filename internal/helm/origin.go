@@ -95,6 +95,8 @@ func (m *manifest) place(b blame, path source.Path) source.Location {
 		if slip, found := r.misspelt(b.value); found {
 			location.Via[0].Span, location.Via[0].Message = written.Span, fmt.Sprintf("reads %q, of which this looks like a misspelling", slip.meant)
 			location.Span = r.Locate(slip.written, source.Key).Span
+		} else if item, found := r.lackingItem(b.value); found {
+			location.Span, location.Via = r.Locate(item, source.Key).Span, append(location.Via, writes)
 		}
 	}
 	location.Secret = location.Secret || isSet && r.IsSensitive(b.value)

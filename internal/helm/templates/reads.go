@@ -28,9 +28,32 @@ func (r *recorder) follow(action *Action, steps source.Path, root any, maker *Ac
 		key, _ := steps[i].(string)
 		value = fields[key]
 	}
-	if maker != nil {
+	switch {
+	case maker == nil:
+	case len(steps) > 0 && isPlainScalar(root) && r.findEntry(action, root, maker):
+	default:
 		r.inherit(action, steps, value, maker)
 	}
+}
+
+// findEntry notes the entry of a ranged map or list that is a scalar, where the
+// template expects one with fields.
+func (r *recorder) findEntry(action *Action, scalar any, maker *Action) bool {
+	for _, read := range maker.reads {
+		whole, _ := read.Path.Lookup(r.values)
+		fields := fieldsOf(whole)
+		for _, key := range sortedKeys(fields) {
+			if isEqualScalar(fields[key], scalar) {
+				action.reads = append(action.reads, Read{Path: read.Path.Child(key)})
+				return true
+			}
+		}
+		if i := slices.IndexFunc(source.Get[[]any](whole), func(item any) bool { return isEqualScalar(item, scalar) }); i >= 0 {
+			action.reads = append(action.reads, Read{Path: read.Path.Child(i)})
+			return true
+		}
+	}
+	return false
 }
 
 // isScope recognises the map that a template starts with.
@@ -58,6 +81,14 @@ func (r *recorder) inherit(action *Action, steps source.Path, value any, maker *
 	action.reads = append(action.reads, narrowed...)
 	action.frames = append(action.frames, maker.frames[max(len(maker.frames)-maxInherited, 0):]...)
 	action.Files, action.Cluster = action.Files || maker.Files, action.Cluster || maker.Cluster
+}
+
+func isPlainScalar(value any) bool {
+	switch value.(type) {
+	case string, float64, int64, bool:
+		return true
+	}
+	return false
 }
 
 func isEqualScalar(fromValues, other any) bool {

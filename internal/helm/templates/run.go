@@ -122,9 +122,6 @@ func Run(ctx context.Context, input Input) *Result {
 	}
 }
 
-// Stopped reports whether a template did not run to its end.
-func (r *Result) Stopped(template string) bool { return r.stopped[template] }
-
 // A pass is one call of Helm's engine.
 type pass struct {
 	budget
