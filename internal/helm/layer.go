@@ -164,6 +164,10 @@ func mergeLayers(layers []Layer) (merged map[string]any, resolved []Layer, probl
 func (l *Layer) applySet(merged map[string]any) []model.Finding {
 	l.Values = map[string]any{}
 	err := l.Set.parseInto(l.Values)
+	if err == nil && reachesIntoUnknown(l.Values, merged) {
+		l.Values, l.Unknown = nil, true
+		return nil
+	}
 	if err == nil {
 		err = l.Set.parseInto(merged)
 	}
@@ -187,6 +191,22 @@ func (l *Layer) applySet(merged map[string]any) []model.Finding {
 		finding.Help = "a comma starts the next name; put a backslash before one that is part of the value"
 	}
 	return []model.Finding{finding}
+}
+
+// reachesIntoUnknown reports whether set has a map or list where the earlier
+// values have only a placeholder for one.
+func reachesIntoUnknown(set, earlier any) bool {
+	if text, isText := earlier.(string); isText {
+		return isCollection(set) && model.Placeholder(text) != ""
+	}
+	fields, _ := set.(map[string]any)
+	earlierFields, _ := earlier.(map[string]any)
+	for key, value := range fields {
+		if reachesIntoUnknown(value, earlierFields[key]) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Set) parseInto(values map[string]any) error {

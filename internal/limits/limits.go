@@ -23,6 +23,9 @@ const (
 	// DeploymentDepth bounds a chain of Applications or Kustomizations that each
 	// deploy the next.
 	DeploymentDepth = 12
+	// DeploymentRepeats bounds how often one folder of Applications or
+	// Kustomizations is deployed with different settings.
+	DeploymentRepeats = 500
 	// TerraformLocalBytes bounds the value of one Terraform local.
 	TerraformLocalBytes = 1 << 20
 	// Includes bounds how often one kustomize build includes a base or component.

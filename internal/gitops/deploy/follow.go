@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -22,7 +23,9 @@ type walk struct {
 	// declaring holds the files that may declare a tool's object.
 	declaring map[string]Demand
 	met       map[sighting]bool
-	found     []*Deployment
+	// repeats counts, by their files, the deployments that deploy further folders.
+	repeats map[string]int
+	found   []*Deployment
 }
 
 // A sighting is an object, as JSON, in one tree of deployments.
@@ -37,7 +40,7 @@ type sighting struct {
 // Kustomization with its parent's patches, not as its file has it. So a planned
 // job is followed only once no other one may supersede it.
 func (s *Site) Follow(ctx context.Context, tools []Tool) []*Deployment {
-	w := &walk{Site: s, tools: tools, declaring: map[string]Demand{}, met: map[sighting]bool{}}
+	w := &walk{Site: s, tools: tools, declaring: map[string]Demand{}, met: map[sighting]bool{}, repeats: map[string]int{}}
 	if w.findDeclaringFiles(); len(w.declaring) == 0 {
 		return nil
 	}
@@ -97,14 +100,27 @@ func (w *walk) plannedJobs() (deployers, releases []*Deployment) {
 	return deployers, releases
 }
 
+// filesOf lists what a deployment reads, with the files below its folders.
+func (w *walk) filesOf(d *Deployment) (names []string) {
+	for _, read := range d.Reads {
+		names = append(append(names, read), w.Repo.Below(read)...)
+	}
+	return names
+}
+
+func (w *walk) demandOf(d *Deployment) (demand Demand) {
+	for _, name := range w.filesOf(d) {
+		demand = max(demand, w.declaring[name])
+	}
+	return demand
+}
+
 // register makes a deployment's objects findable, and works out its demand.
 func (w *walk) register(d *Deployment) {
-	for _, read := range d.Reads {
-		for _, name := range append([]string{read}, w.Repo.Below(read)...) {
-			d.demand = max(d.demand, w.declaring[name])
-			if d.Provides != nil {
-				w.readers[name] = append(w.readers[name], d)
-			}
+	d.demand = w.demandOf(d)
+	if d.Provides != nil {
+		for _, name := range w.filesOf(d) {
+			w.readers[name] = append(w.readers[name], d)
 		}
 	}
 	for _, home := range d.Replaces {
@@ -140,12 +156,30 @@ func splitTops(pending []*Deployment, asked map[*Deployment][]*Deployment) (tops
 // can be searched, before any of them is built.
 func (w *walk) descend(ctx context.Context, level []*Deployment) {
 	for depth := 1; len(level) > 0; depth++ {
+		level = slices.DeleteFunc(level, w.isTooOften)
 		for _, deployment := range level {
 			w.found = append(w.found, deployment)
 			w.register(deployment)
 		}
 		level = w.children(ctx, level, depth)
 	}
+}
+
+// isTooOften stops a folder that deploys several altered copies of itself, whose
+// number multiplies at each level. The first one too many gets a finding.
+func (w *walk) isTooOften(d *Deployment) bool {
+	if w.demandOf(d) < Folders {
+		return false
+	}
+	files := strings.Join(d.Reads, "\x00")
+	if w.repeats[files]++; w.repeats[files] == limits.DeploymentRepeats+1 {
+		w.found = append(w.found, d.by.notFollowed("one folder is deployed more often than the limit of %d times", limits.DeploymentRepeats))
+	}
+	return w.repeats[files] > limits.DeploymentRepeats
+}
+
+func (c Consumer) notFollowed(why string, limit int) *Deployment {
+	return c.Report(FieldOf(c.Object).Get("kind").Finding(model.RuleLimit, "not followed: "+fmt.Sprintf(why, limit)))
 }
 
 // children returns what the tools' objects in some deployments ask for.
@@ -164,8 +198,7 @@ func (w *walk) children(ctx context.Context, parents []*Deployment, depth int) (
 		switch {
 		case consumer.deploysItself() || w.isRepeat(consumer):
 		case depth == limits.DeploymentDepth:
-			message := fmt.Sprintf("not followed: deployments are nested deeper than the limit of %d levels", limits.DeploymentDepth)
-			children = append(children, consumer.Report(FieldOf(consumer.Object).Get("kind").Finding(model.RuleLimit, message)))
+			children = append(children, consumer.notFollowed("deployments are nested deeper than the limit of %d levels", limits.DeploymentDepth))
 		default:
 			children = append(children, follow(ctx, consumer)...)
 		}

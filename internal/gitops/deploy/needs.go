@@ -15,33 +15,37 @@ import (
 // finding in the requested paths. It keeps a run on one file from building the
 // releases of a whole cluster.
 func (w *walk) bearsOnRun(d *Deployment) bool {
-	return d.demand >= memo(w.Site, requestedKey{}, w.leastDemandOnRequested) || w.Needs(d.Job)
+	return w.MayReachRequested(d.demand) || w.Needs(d.Job)
 }
 
 type requestedKey struct{}
 
-// leastDemandOnRequested returns the lowest demand with which an object can draw
-// on a requested file that it was not made from.
-func (w *walk) leastDemandOnRequested() Demand {
+// MayReachRequested reports whether an object with a demand can draw on a
+// requested file that it was not made from.
+func (s *Site) MayReachRequested(demand Demand) bool {
+	return demand >= memo(s, requestedKey{}, s.leastDemandOnRequested)
+}
+
+func (s *Site) leastDemandOnRequested() Demand {
 	least := Folders
-	for _, name := range w.Repo.Files {
-		if !w.Needs(&model.Job{Home: name}) {
+	for _, name := range s.Repo.Files {
+		if !s.Needs(&model.Job{Home: name}) {
 			continue
 		}
-		if w.isInChart(name) {
+		if s.isInChart(name) {
 			return Charts
 		}
-		if file := w.Repo.Loaded(name); file == nil || mayHoldValues(file.Text) {
+		if file := s.Repo.Loaded(name); file == nil || mayHoldValues(file.Text) {
 			least = ValuesElsewhere
 		}
 	}
 	return least
 }
 
-func (w *walk) isInChart(name string) bool {
+func (s *Site) isInChart(name string) bool {
 	for name != "." {
 		name = path.Dir(name)
-		if _, found := slices.BinarySearch(w.Repo.Files, path.Join(name, "Chart.yaml")); found {
+		if _, found := slices.BinarySearch(s.Repo.Files, path.Join(name, "Chart.yaml")); found {
 			return true
 		}
 	}

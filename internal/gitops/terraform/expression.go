@@ -3,6 +3,7 @@ package terraform
 import (
 	"maps"
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -59,6 +60,9 @@ func (e expression) sub(node hclsyntax.Expression) expression {
 // value evaluates the expression. The parts that cannot be known are unknown,
 // which is also what HCL makes of a part that fails.
 func (e expression) value() cty.Value {
+	if hasNestedLoops(e.node) {
+		return cty.DynamicVal
+	}
 	variables, locals := map[string]cty.Value{}, map[string]cty.Value{}
 	for _, traversal := range e.node.Variables() {
 		root := traversal.RootName()
@@ -73,6 +77,21 @@ func (e expression) value() cty.Value {
 	variables["path"] = cty.ObjectVal(map[string]cty.Value{"module": cty.StringVal(modulePath), "root": cty.StringVal(rootPath), "cwd": cty.StringVal(rootPath)})
 	value, _ := e.node.Value(&hcl.EvalContext{Variables: variables, Functions: e.functions})
 	return value
+}
+
+// hasNestedLoops finds the for expressions whose rounds multiply.
+func hasNestedLoops(root hclsyntax.Node) bool {
+	return slices.ContainsFunc(loopsIn(root), func(loop *hclsyntax.ForExpr) bool { return len(loopsIn(loop)) > 1+len(loopsIn(loop.CollExpr)) })
+}
+
+func loopsIn(root hclsyntax.Node) (loops []*hclsyntax.ForExpr) {
+	_ = hclsyntax.VisitAll(root, func(node hclsyntax.Node) hcl.Diagnostics { // the visitor never fails
+		if loop, isLoop := node.(*hclsyntax.ForExpr); isLoop {
+			loops = append(loops, loop)
+		}
+		return nil
+	})
+	return loops
 }
 
 func attributeAt(traversal hcl.Traversal, i int) string {

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"regexp"
 	"slices"
 
 	ctyyaml "github.com/zclconf/go-cty-yaml"
@@ -17,7 +18,7 @@ import (
 func (m *module) newFunctions() map[string]function.Function {
 	return map[string]function.Function{
 		"chomp": stdlib.ChompFunc, "compact": stdlib.CompactFunc, "concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc,
-		"flatten": stdlib.FlattenFunc, "format": stdlib.FormatFunc, "join": stdlib.JoinFunc, "jsonencode": stdlib.JSONEncodeFunc,
+		"flatten": stdlib.FlattenFunc, "format": format, "join": stdlib.JoinFunc, "jsonencode": stdlib.JSONEncodeFunc,
 		"keys": stdlib.KeysFunc, "lower": stdlib.LowerFunc, "merge": stdlib.MergeFunc, "split": stdlib.SplitFunc,
 		"trimspace": stdlib.TrimSpaceFunc, "upper": stdlib.UpperFunc, "values": stdlib.ValuesFunc, "yamlencode": ctyyaml.YAMLEncodeFunc,
 		"tostring": conversion(cty.String), "toset": conversion(cty.Set(cty.String)),
@@ -31,6 +32,19 @@ func (m *module) newFunctions() map[string]function.Function {
 		}),
 	}
 }
+
+var hugeWidth = regexp.MustCompile(`%[^a-zA-Z%]*\d{4}`)
+
+// format is unknown for a width that would pad a few bytes out to many.
+var format = function.New(&function.Spec{
+	Params: stdlib.FormatFunc.Params(), VarParam: stdlib.FormatFunc.VarParam(), Type: function.StaticReturnType(cty.String),
+	Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+		if hugeWidth.MatchString(args[0].AsString()) {
+			return cty.UnknownVal(cty.String), nil
+		}
+		return stdlib.FormatFunc.Call(args)
+	},
+})
 
 func unary(apply func(cty.Value) cty.Value) function.Function {
 	return function.New(&function.Spec{

@@ -14,20 +14,26 @@ import (
 
 const resourceType = "helm_release"
 
-// Deployments plans every helm_release. A module that has none is not parsed.
+// Deployments plans every helm_release. A module is not parsed if it has none, or
+// if it can bear on neither the requested paths nor their CRDs.
 func Deployments(site *deploy.Site) []*deploy.Deployment {
 	var dirs []string
+	requested := map[string]bool{}
 	for _, name := range site.Repo.Files {
-		if !isConfig(name) || slices.Contains(dirs, path.Dir(name)) {
+		if !isConfig(name) {
 			continue
 		}
-		if file, err := site.Repo.File(name); err == nil && strings.Contains(file.Text, resourceType) {
-			dirs = append(dirs, path.Dir(name))
+		dir := path.Dir(name)
+		requested[dir] = requested[dir] || site.Needs(&model.Job{Home: name})
+		if file, err := site.Repo.File(name); err == nil && strings.Contains(file.Text, resourceType) && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
 		}
 	}
 	var deployments []*deploy.Deployment
 	for _, dir := range dirs {
-		deployments = append(deployments, planModule(site, dir)...)
+		if requested[dir] || site.MayReachRequested(deploy.ValuesElsewhere) || !site.Remote.IsVoid() {
+			deployments = append(deployments, planModule(site, dir)...)
+		}
 	}
 	return deployments
 }
