@@ -92,7 +92,7 @@ func (t *tracer) operationClaim(operation entry, path source.Path) (claim, bool)
 			if part == source.Key && path.Key() != "" {
 				return operation.at("path").AtMost(source.Derived)
 			}
-			return value.at()
+			return wanting(operation, "value")
 		})
 	}
 	return c, found

@@ -114,8 +114,10 @@ func explainOperation(s *step, text string) model.Finding {
 	switch {
 	case strings.Contains(text, "accumulated size increase"):
 		finding = operation.finding(model.RuleLimit, "the patch copies more than the limit of %d MiB", limits.CopiedBytes>>20)
-	case op == "" || path == "":
-		finding = operation.finding(ruleBuild, `a JSON patch operation needs "op" and "path"`)
+	case op == "":
+		finding = model.At(wanting(operation, "op"), ruleBuild, `a JSON patch operation needs an "op"`)
+	case path == "":
+		finding = model.At(wanting(operation, "path"), ruleBuild, `a JSON patch operation needs a "path"`)
 	case !slices.Contains([]string{"add", "remove", "replace", "move", "copy", "test"}, op):
 		finding = operation.child("op").finding(ruleBuild, "unknown JSON patch operation %q; use add, remove, replace, move, copy or test", op)
 	case !strings.HasPrefix(path, "/"):

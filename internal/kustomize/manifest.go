@@ -81,8 +81,23 @@ func lacks(object *model.Object, what string, field source.Path) model.Finding {
 	return finding
 }
 
+// wanting returns where a map's key is misspelt or has no text, or else the map.
+func wanting(e entry, key string) source.Location {
+	if _, has := e.fields()[key]; has {
+		return e.at(key)
+	}
+	if typo := misspelling(e.fields(), key); typo != "" {
+		return e.origin.Locate(source.Path{typo}, source.Key)
+	}
+	return e.at()
+}
+
 // misspelling returns the key of a map that is nearly the wanted one, or "".
 func misspelling(fields map[string]any, want string) string {
-	match, _ := suggest.Nearest(want, sortedKeys(fields))
-	return match.Name
+	for _, key := range sortedKeys(fields) {
+		if _, near := suggest.Nearest(key, []string{want}); near {
+			return key
+		}
+	}
+	return ""
 }
