@@ -34,6 +34,7 @@ type Builder struct {
 	trees          memo[remote.Git, *repo.Repo]
 	downloads      memo[string, *source.File]
 	crds           memo[*kustomization, []*item]
+	idle           memo[source.Span, bool]
 	matched        memo[*kustomization, map[source.Span]bool]
 	// loadsAnywhere reports whether builds may read files outside their folders.
 	loadsAnywhere func() bool

@@ -150,7 +150,8 @@ func isDirective(key string) bool {
 }
 
 // fragment returns an object that no build took, to be judged as far as it can
-// be on its own. Directives are left out, and so is the field at omit.
+// be on its own. Directives and nulls, which delete, are left out, and so is
+// the field at omit.
 func fragment(object *model.Object, omit source.Path) *model.Object {
 	var strip func(value any, at source.Path) any
 	strip = func(value any, at source.Path) any {
@@ -158,7 +159,7 @@ func fragment(object *model.Object, omit source.Path) *model.Object {
 		case map[string]any:
 			kept := make(map[string]any, len(value))
 			for key, field := range value {
-				if !isDirective(key) && !slices.Equal(at.Child(key), omit) {
+				if field != nil && !isDirective(key) && !slices.Equal(at.Child(key), omit) {
 					kept[key] = strip(field, at.Child(key))
 				}
 			}

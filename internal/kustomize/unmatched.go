@@ -50,8 +50,10 @@ func (b *Build) neverMatches(component *scope, at source.Span) bool {
 	if component.via == nil || component.via.requested {
 		return false
 	}
-	return !slices.ContainsFunc(b.builder.users()[component.kustomization], func(root *kustomization) bool {
-		return b.builder.matched.get(root, func() map[source.Span]bool { return b.matchedIn(root) })[at]
+	return b.builder.idle.get(at, func() bool {
+		return !slices.ContainsFunc(b.builder.users()[component.kustomization], func(root *kustomization) bool {
+			return b.builder.matched.get(root, func() map[source.Span]bool { return b.matchedIn(root) })[at]
+		})
 	})
 }
 
