@@ -2,6 +2,8 @@ package analyzers_test
 
 import (
 	"fmt"
+	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -72,4 +74,30 @@ func TestKustomizeBombsMeetALimit(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Damage to any line of a fixture must give findings in its files, and no panic.
+func TestDamagedKustomizations(t *testing.T) {
+	values := []string{"", "[]", "{}", "[null]", "[[]]", "7", "true", "[a]", "{a: b}", `""`, "/", "[{}]", "a.[b"}
+	eachFixture(t, "kustomize", func(t *testing.T, f *fixture.Fixture) {
+		random, names := rand.New(rand.NewPCG(1, 0)), slices.Sorted(maps.Keys(f.Files))
+		for range 25 {
+			name := names[random.IntN(len(names))]
+			lines := strings.Split(string(f.Files[name].Data), "\n")
+			i := random.IntN(len(lines))
+			if parts := strings.SplitAfter(lines[i], ": "); len(parts) > 1 {
+				kept := strings.Join(parts[:1+random.IntN(len(parts)-1)], "")
+				lines[i] = kept + values[random.IntN(len(values))] + strings.Repeat("}", strings.Count(kept, "{"))
+			} else {
+				lines[i] = ""
+			}
+			files := maps.Clone(f.Files)
+			files[name] = &fstest.MapFile{Data: []byte(strings.Join(lines, "\n"))}
+			for _, finding := range run(t, files, lint.Options{Targets: []lint.Target{{Path: name}}}) {
+				if finding.Rule == model.RuleCrash || finding.Span.End > len(finding.Span.File.Text) {
+					t.Errorf("%s:%d as %q: %s", name, i+1, lines[i], finding.Message)
+				}
+			}
+		}
+	})
 }

@@ -34,7 +34,7 @@ func (s *step) isExcused(failure error) bool {
 
 // overlap reports whether the operation at one pointer could prepare for another.
 func overlap(earlier, later string) bool {
-	return later != earlier && strings.HasPrefix(later, strings.TrimSuffix(earlier, "/-")+"/")
+	return earlier != "" && later != earlier && strings.HasPrefix(later, strings.TrimSuffix(earlier, "/-")+"/")
 }
 
 // explain puts kustomize's error in the user's terms, at the step's own text.

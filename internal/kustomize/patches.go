@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -116,7 +117,8 @@ func (x *expander) addOperations(e entry, p *patch, doc *source.Document, inline
 	case shape(doc.Data) != "a list":
 		x.report(operations.finding(ruleBuild, "a JSON patch must be a list of operations, but this is %s", shape(doc.Data)))
 	case strings.HasPrefix(text, "[") && !json.Valid([]byte(text)):
-		x.report(operations.finding(ruleBuild, `kustomize reads a patch that starts with "[" as JSON, and this is not valid JSON`))
+		x.report(model.Finding{Rule: ruleBuild, Span: jsonFault(p.file),
+			Message: `kustomize reads a patch that starts with "[" as JSON, and this is not valid JSON`})
 	case p.target == nil && x.scope.lossy:
 	case p.target == nil:
 		x.report(e.finding(ruleBuild, "a JSON patch needs a target"))
@@ -130,6 +132,15 @@ func (x *expander) addOperations(e entry, p *patch, doc *source.Document, inline
 		return true
 	}
 	return false
+}
+
+// jsonFault returns the character at which a file stops being JSON.
+func jsonFault(file *source.File) source.Span {
+	end := 1
+	if syntax, found := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(file.Text), new(any))); found {
+		end = int(syntax.Offset)
+	}
+	return file.Span(max(end-1, 0), end)
 }
 
 // pointer splits a JSON pointer into its unescaped parts.
