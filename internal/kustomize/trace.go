@@ -26,6 +26,9 @@ func (t *tracer) Locate(path source.Path, part source.Part) source.Location {
 	if existing := path.Existing(t.built.Data); len(existing) < len(path) {
 		return t.Locate(existing, source.Key).AtMost(source.Enclosing)
 	}
+	if lost, caused := t.lostWith(path); caused {
+		return t.at(lost, source.Key).AtMost(source.Derived)
+	}
 	found := t.blame(path, part)
 	// When two fields conflict, the one that was written last broke the object.
 	own := found
@@ -76,13 +79,6 @@ func (t *tracer) blame(path source.Path, part source.Part) blame {
 func (t *tracer) blameCollection(path source.Path, part source.Part, maker claim) blame {
 	if len(path) == 0 {
 		return t.at(maker, part)
-	}
-	// A list that lost its items is invalid because of the one without a key.
-	if items, isList := source.Get[any](t.built.Data, path...).([]any); isList && len(items) == 0 {
-		if lost := t.unkeyed(path); len(lost) > 0 {
-			found := t.at(lost[0].claim, source.Key)
-			return blame{Location: found.AtMost(source.Derived), order: found.order}
-		}
 	}
 	latest, _ := t.removal(path, maker.order)
 	if part == source.Value {

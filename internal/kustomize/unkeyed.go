@@ -82,6 +82,31 @@ func (t *tracer) unkeyed(list source.Path) []unkeyedItem {
 	return lost
 }
 
+// lostWith returns the item without a merge key that took away what a field
+// needs: the list's items, the rest of an item that a later patch wrote again, or
+// the volume that a mount names.
+func (t *tracer) lostWith(path source.Path) (claim, bool) {
+	value, _ := path.Lookup(t.built.Data)
+	list := path
+	switch items, isList := value.([]any); {
+	case isList && len(items) == 0:
+	case len(path) > 1 && path.Key() == "" && isCollection(value) && len(t.claims(path)) > 1:
+		list = path.Parent()
+	case len(path) > 5 && path.Key() == "name" && lastKey(path.Parent()) == "volumeMounts":
+		list = path[:len(path)-5].Child("volumes")
+	default:
+		return claim{}, false
+	}
+	if _, exists := list.Lookup(t.built.Data); exists {
+		for _, lost := range t.unkeyed(list) {
+			if lost.primary {
+				return lost.claim, true
+			}
+		}
+	}
+	return claim{}, false
+}
+
 // hasScalars reports whether a built item has a written one's merge key, or
 // lack of it, and its other scalars.
 func hasScalars(built any, written map[string]any, mergeKey string) bool {
