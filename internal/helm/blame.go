@@ -228,7 +228,7 @@ func (m *manifest) blameParts(path source.Path, text string, writers []templates
 		for _, read := range m.contributors(writer, path, text) {
 			b, part := blame{writer: writer, value: read, onValue: true}, fmt.Sprint(r.value(read))
 			_, isOverride := r.overridden(read)
-			isCopied := strings.Contains(text, part[:min(len(part), 30)])
+			isCopied := strings.Contains(text, part[:min(len(part), 30)]) || strings.EqualFold(text, part)
 			switch {
 			case r.isUnknown(read):
 				consider(b, 6)

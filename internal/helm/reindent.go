@@ -18,7 +18,7 @@ const maxLinesBack = 3
 // neighbours, and the move that leaves the soundest object decides.
 func (m *manifest) misplacedLine(broken int) (line int, found bool) {
 	fewest := math.MaxInt
-	for suspect, back := broken, 0; suspect > 0 && back <= maxLinesBack; suspect, back = m.lineBefore(suspect), back+1 {
+	for _, suspect := range m.suspects(broken) {
 		for _, indent := range m.likelyIndents(suspect) {
 			// Of two moves that are as good, the one to an odd column is the less likely.
 			if faults, parses := m.faultsWithIndent(suspect, indent); parses && 2*faults+indent%2 < fewest {
@@ -28,6 +28,22 @@ func (m *manifest) misplacedLine(broken int) (line int, found bool) {
 	}
 	leader, isTraced := m.leader(line)
 	return line, isTraced && leader.Action == nil && line != broken
+}
+
+// suspects lists a line, the few above it, and the last one that is less deep: a
+// key that is too shallow takes in what follows, until its own next sibling.
+func (p part) suspects(broken int) []int {
+	var lines []int
+	for line := broken; line > 0; line = p.lineBefore(line) {
+		isShallower := indentOf(p.File.Line(line)) < indentOf(p.File.Line(broken))
+		if isShallower || len(lines) <= maxLinesBack {
+			lines = append(lines, line)
+		}
+		if isShallower && len(lines) > maxLinesBack {
+			break
+		}
+	}
+	return lines
 }
 
 func (p part) likelyIndents(line int) []int {
