@@ -77,6 +77,7 @@ func (s *session) openCache(flags *inputFlags) (remote.Store, error) {
 		}
 	}
 	cache := remote.NewCache(dir)
+	cache.Fetching = flags.fetch
 	if flags.fetch {
 		s.fetch = &fetch{fetcher: download.New(cache), schemaLocations: flags.schemaLocations, ended: map[download.Status]int{}}
 	}

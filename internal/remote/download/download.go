@@ -57,7 +57,6 @@ type bounds struct {
 
 // New returns a Fetcher that fills a cache.
 func New(cache *remote.Cache) *Fetcher {
-	cache.Fetching = true
 	return &Fetcher{
 		cache:  cache,
 		bounds: bounds{limits.StallTime, limits.DownloadTime, limits.ArchiveBytes, limits.TreeBytes},
