@@ -31,8 +31,8 @@ var (
 	versionName = regexp.MustCompile(`(^|/)v\d+((alpha|beta)\d+)?$`)
 	// These find an object's header in text that does not parse: at the margin in
 	// YAML, anywhere in JSON.
-	versionLine = regexp.MustCompile(`(?m)(^ ?apiVersion|"apiVersion")\s*:\s*["']?([\w.-]+/)?v\d`)
-	kindLine    = regexp.MustCompile(`(?m)(^ ?kind|"kind")\s*:\s*["']?[A-Z]`)
+	versionLine = regexp.MustCompile(`(?m)(^ ?apiVersion|"apiVersion")\s*:[\s\x{a0}]*["']?([\w.-]+/)?v\d`)
+	kindLine    = regexp.MustCompile(`(?m)(^ ?kind|"kind")\s*:[\s\x{a0}]*["']?[A-Z]`)
 	contentLine = regexp.MustCompile(`(?m)(^\s*|")(metadata|items)\b`)
 )
 

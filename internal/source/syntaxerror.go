@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -72,11 +73,36 @@ func (d *Document) explain(err error) *SyntaxError {
 			break
 		}
 	}
+	message = cmp.Or(d.invisibleCause(err, span), message)
 	// An unquoted password that starts with "*" is read as an alias.
 	if anchor != nil && !secretMarker.MatchString(d.Text()) && d.File.host == nil {
 		message = fmt.Sprintf("alias %q names no anchor in this document", "*"+anchor[1])
 	}
 	return &SyntaxError{Span: span, Message: "invalid YAML: " + message}
+}
+
+var (
+	tabIndent = regexp.MustCompile(`^ *\t`)
+	// Text copied from a web page often has these where YAML needs spaces.
+	noBreakSpace = regexp.MustCompile(`^[ -]*(\S+:)?\x{a0}`)
+)
+
+// invisibleCause names the white space that breaks a line, which the excerpt
+// cannot show. The parser may notice only on the next line.
+func (d *Document) invisibleCause(err error, at Span) string {
+	if at.File != d.File {
+		return ""
+	}
+	line := at.From().Line
+	switch {
+	case noBreakSpace.MatchString(d.File.Line(line)):
+		return "this line has a no-break space (U+00A0); use an ordinary space"
+	case noBreakSpace.MatchString(d.File.Line(line - 1)):
+		return "the line above has a no-break space (U+00A0); use an ordinary space"
+	case tabIndent.MatchString(d.File.Line(line)) && strings.Contains(err.Error(), "cannot start any token"):
+		return "tabs cannot indent; use spaces"
+	}
+	return ""
 }
 
 // placeError finds the first line at which the document fails in this way.
