@@ -59,7 +59,7 @@ func build(files *repo.Repo, name string, role model.Role) []*model.Unit {
 		return nil
 	}
 	for _, object := range unit.Objects {
-		object.Partial = role == model.Fragment
+		object.Partial = role == model.Fragment || object.Kind() == "Pod" && podTemplateName.MatchString(path.Base(name))
 	}
 	return []*model.Unit{unit}
 }

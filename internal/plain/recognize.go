@@ -54,6 +54,9 @@ func looksLikeObject(doc *source.Document) bool {
 	return named && versionName.MatchString(apiVersion) && (apiVersion == "v1" || group != "" && api.IsBuiltInGroup(group))
 }
 
+// podTemplateName marks the pods that Spark, Flink or Airflow complete and then create.
+var podTemplateName = regexp.MustCompile(`(?i)pod[-_]?template`)
+
 // isBuiltIn reports whether a document shows that its file goes to kubectl.
 func isBuiltIn(doc *source.Document) bool {
 	return api.AnyKind(source.Get[string](doc.Data, "apiVersion"), source.Get[string](doc.Data, "kind")) != nil
