@@ -159,7 +159,9 @@ func (t *tracer) wouldChange(touch touch, path source.Path) (changes bool) {
 		shared := min(len(parts), len(path))
 		changes = slices.EqualFunc(parts[:shared], path[:shared], func(part string, step any) bool { return part == textAt(step) || part == "-" })
 	case touch.object != nil:
+		// Where the patch could not be merged, either side may be the wrong one.
 		_, changes = t.objectClaim(touch, false, path)
+		changes = changes && (touch.reported == nil || lastKey(touch.reported) != lastKey(path))
 	}
 	return changes
 }
