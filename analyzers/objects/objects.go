@@ -18,7 +18,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
-// Analyzer's result is read with [Of].
+// Analyzer provides the objects, which are read with [Of].
 var Analyzer = &analysis.Analyzer{
 	Name:       "objects",
 	Doc:        "provide the Kubernetes objects of a unit to later analyzers",

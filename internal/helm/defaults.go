@@ -99,7 +99,9 @@ func (r *Render) mistypedOperand(s stop) (source.Path, bool) {
 	if s.Kind != templates.Mistyped || s.Site.Calls("indent", "nindent") && !s.Site.Calls(serialisers...) && !s.Site.Calls("tpl") {
 		return nil, false
 	}
-	isAsBefore := func(failure templates.Failure) bool { return failure.Site == s.Site && failure.Kind != templates.Missing }
+	isAsBefore := func(failure templates.Failure) bool {
+		return failure.Site == s.Site && failure.Kind != templates.Missing
+	}
 	for _, path := range s.operands[:min(len(s.operands), maxTrials)] {
 		path = path.Existing(r.Values)
 		if w, isSet := r.writer(path); !isSet || w.chart != nil && w.chart.External || len(path) <= len(r.Chart.owner(path).Path) {

@@ -33,8 +33,8 @@ func (c *content) findCRDTexts() []crdText {
 
 func (c *content) readCRDs() []*source.Document {
 	var documents []*source.Document
-	for _, f := range c.base.CRDs() {
-		documents = append(documents, source.Parse(c.files.text(f.Name))...)
+	for _, crd := range c.base.CRDObjects() {
+		documents = append(documents, source.Parse(c.files.text(crd.Name))...)
 	}
 	return slices.Clip(documents)
 }

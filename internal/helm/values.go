@@ -106,12 +106,12 @@ func (r *Render) overridden(path source.Path) (original any, isOverride bool) {
 // Sensitive lines are concealed.
 func (r *Render) Locate(path source.Path, part source.Part) source.Location {
 	for enclosing := path; len(enclosing) > 0; enclosing = enclosing.Parent() {
-		w, isSet := r.writer(enclosing)
-		if isSet && len(enclosing) == len(path) {
+		switch w, isSet := r.writer(enclosing); {
+		case isSet && len(enclosing) == len(path):
 			return r.locateIn(w, path, part)
-		} else if isSet && r.isUnknown(enclosing) {
+		case isSet && r.isUnknown(enclosing):
 			return r.locateIn(w, enclosing, source.Value)
-		} else if isSet {
+		case isSet:
 			return r.locateIn(w, enclosing, source.Key).AtMost(source.Enclosing)
 		}
 	}

@@ -143,8 +143,8 @@ func startsScalar(before string) bool {
 	}
 	last := trimmed[len(trimmed)-1:]
 	if len(trimmed) == len(before) {
-		return strings.Contains("[{,", last)
+		return strings.ContainsAny(last, "[{,")
 	}
 	word := trimmed[strings.LastIndexAny(trimmed, " \t")+1:]
-	return strings.Contains(":[{,", last) || word == "-" || word[0] == '&' || word[0] == '!'
+	return strings.ContainsAny(last, ":[{,") || word == "-" || word[0] == '&' || word[0] == '!'
 }

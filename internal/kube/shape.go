@@ -137,10 +137,11 @@ func (s *shape) visitSchemaUnion(value any, want *api.Type) (any, bool) {
 	case map[string]any:
 		value, changed = s.visitFields(typed, want.Elem)
 	case []any:
+		if want.Shape == api.SchemaOrBool {
+			return s.visit(value, want.Elem)
+		}
 		if want.Shape == api.SchemaOrList {
 			value, changed = s.visitItems(typed, want.Elem)
-		} else if want.Shape == api.SchemaOrBool {
-			return s.visit(value, want.Elem)
 		}
 	case bool:
 	default:

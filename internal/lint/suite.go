@@ -108,9 +108,10 @@ func (s *suite) analyze(unit *model.Unit, counts *Counts) []model.Finding {
 
 	verdicts, _ := results[kube.Analyzer].([]kube.Judged)
 	for _, judged := range verdicts {
-		if judged.Basis == kube.OtherTool {
+		switch judged.Basis {
+		case kube.OtherTool:
 			counts.Objects--
-		} else if judged.Basis == kube.NoSchema {
+		case kube.NoSchema:
 			if _, found := s.cluster.CatalogSchema(judged.Object); !found {
 				counts.WithoutSchema++
 			}

@@ -88,12 +88,12 @@ func (w *walker) walkIgnored(dir string, patterns []gitignore.Pattern) {
 }
 
 func (w *walker) followLink(name string) {
-	real, err := w.repo.Resolve(name)
+	target, err := w.repo.Resolve(name)
 	if errors.Is(err, ErrOutside) {
 		w.repo.Unreadable[name] = err
 	}
-	if info, statErr := fs.Stat(w.repo.FS, real); err == nil && statErr == nil && info.Mode().IsRegular() {
-		w.files = append(w.files, real)
+	if info, statErr := fs.Stat(w.repo.FS, target); err == nil && statErr == nil && info.Mode().IsRegular() {
+		w.files = append(w.files, target)
 	}
 }
 

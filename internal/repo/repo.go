@@ -54,11 +54,11 @@ func (r *Repo) File(name string) (*source.File, error) {
 	load, known := r.texts.Load(name)
 	if !known {
 		if _, listed := slices.BinarySearch(r.Files, name); !listed {
-			real, err := r.Resolve(name)
+			target, err := r.Resolve(name)
 			if err != nil {
 				return nil, err
 			}
-			name = real
+			name = target
 		}
 		load, _ = r.texts.LoadOrStore(name, sync.OnceValues(func() (*source.File, error) { return r.decode(name) }))
 	}

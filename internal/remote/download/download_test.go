@@ -121,8 +121,8 @@ func TestBadServers(t *testing.T) {
 		handler http.HandlerFunc
 		want    string
 	}{
-		"refusing": {func(w http.ResponseWriter, _ *http.Request) { http.Error(w, password, 403) }, "403 Forbidden; check the credentials"},
-		"broken":   {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(500) }, "500 Internal Server Error"},
+		"refusing": {func(w http.ResponseWriter, _ *http.Request) { http.Error(w, password, http.StatusForbidden) }, "403 Forbidden; check the credentials"},
+		"broken":   {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) }, "500 Internal Server Error"},
 		"silent":   {func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, "the server sent nothing for 100ms"},
 		"stalling": {func(w http.ResponseWriter, r *http.Request) { start(w); <-r.Context().Done() }, "the server sent nothing for 100ms"},
 		"cut":      {func(w http.ResponseWriter, _ *http.Request) { start(w) }, "the download was cut short"},
