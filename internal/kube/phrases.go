@@ -107,6 +107,7 @@ var rewordings = []struct {
 	{regexp.MustCompile(`must validate at least one schema \(anyOf\)`), "must match one of the forms that the CRD allows (anyOf)"},
 	{regexp.MustCompile(`must not validate the schema \(not\)`), "matches a form that the CRD forbids (not)"},
 	{regexp.MustCompile(`^Checked value (must be .*) in \S+$`), "$1"},
+	{regexp.MustCompile(`^no such key: (\S+) evaluating rule: (.*)`), `$2 (the CRD's rule reads "$1", which is not set)`},
 	{regexp.MustCompile(` \(in container ''\)`), ""},
 	{regexp.MustCompile(`chars long`), "characters long"},
 	{regexp.MustCompile(`ERROR: <input>:\d+:\d+: `), ""},
