@@ -163,17 +163,17 @@ func (r *Render) mayBeSupplied(path source.Path) bool {
 	switch {
 	case !isEmpty(r.value(path)):
 		return false
-	case r.Incomplete || r.isUnknown(path) || r.Release.own.needsParent || r.mayComeFromAbsent(path):
+	case r.Incomplete || r.isUnknown(path) || r.mayComeFromAbsent(path):
 		return true
-	case !r.Release.own.installerMayAdd:
-		return false
-	}
-	w, isSet := r.writer(path)
-	if isSet && w.chart == nil {
+	case !r.Release.own.installerMayAdd && !r.Release.own.needsParent:
 		return false
 	}
 	if _, isMisspelt := r.misspelt(path); isMisspelt {
 		return false
+	}
+	w, isSet := r.writer(path)
+	if r.Release.own.needsParent || isSet && w.chart == nil {
+		return r.Release.own.needsParent
 	}
 	return isSet || r.awaitsInstaller() || r.isLeftBlank(path)
 }
