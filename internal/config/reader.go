@@ -135,7 +135,7 @@ func (r *reader) schemaLocation(written string) (string, error) {
 	return r.confined(written)
 }
 
-var kindSyntax = regexp.MustCompile(`^([a-z0-9.-]+/){0,2}[A-Z][A-Za-z0-9]*$`)
+var kindSyntax = regexp.MustCompile(`^(([a-z0-9.-]+/)?v\d[a-z0-9]*/)?[A-Z][A-Za-z0-9]*$`)
 
 // ParseKind checks a kind to skip or reject. A misspelt one would match nothing,
 // and say nothing.

@@ -26,6 +26,9 @@ func Compile(dir, written string) (Pattern, error) {
 	if pattern == "" || !doublestar.ValidatePattern(pattern) {
 		return "", fmt.Errorf("%q is not a valid path pattern", written)
 	}
+	if strings.HasPrefix(pattern, "!") || strings.HasPrefix(pattern, "^") || strings.HasSuffix(pattern, "$") {
+		return "", fmt.Errorf("%q is not a path pattern: write it like dir/*.yaml, with no negation or regular expression", written)
+	}
 	if trimmed := strings.TrimSuffix(pattern, "/"); !recursive && !strings.Contains(trimmed, "/") && trimmed != ".." {
 		pattern = "**/" + pattern
 	}

@@ -7,12 +7,13 @@ import (
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
-const marker = "kval-lint:ignore"
+// marker is in every ignore comment.
+const marker = "kval-lint:"
 
 var (
 	// directive matches a comment from its opening: # for YAML, {{/* for
 	// templates, and // or /* for Terraform.
-	directive = regexp.MustCompile(`^(?:#+|\{\{-? ?/\*|//|/\*)[ \t]*(` + marker + `(-file)?)(?:[ \t]+(\w[\w-]*(?:,[ \t]*\w[\w-]*)*)|$|[^\w-])`)
+	directive = regexp.MustCompile(`^(?:#+|\{\{-? ?/\*|//|/\*)[ \t]*(` + marker + ` ?ignore(-file)?)(?:[ \t]+(\w[\w-]*(?:,[ \t]*\w[\w-]*)*)|$|[^\w-])`)
 	ruleName  = regexp.MustCompile(`[\w-]+`)
 )
 

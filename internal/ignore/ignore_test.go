@@ -17,6 +17,7 @@ var testPolicy = rules.Policy{Rules: rules.NewSet(nil)}
 // cover are those with a "hit". Those with a "miss" must be left alone.
 var coverage = map[string]string{
 	"line.yaml":        "a: miss\nb: hit # IGNORE why\n  c: miss\n",
+	"spaced.yaml":      "a: hit # kval-lint: ignore " + testRule + "\nb: miss\n",
 	"block.yaml":       "a: miss\n# IGNORE\n\n# more\nb: hit\n  c: hit\n\n  d: hit\ne: miss\n",
 	"list.yaml":        "a: miss\n# IGNORE\nhit:\n- hit\n- b: hit\n  c: hit\nd: miss\n",
 	"item.yaml":        "a:\n- miss\n# IGNORE\n- b: hit\n  c: hit\n- miss\n",
@@ -32,7 +33,7 @@ var coverage = map[string]string{
 	"main.tf":          "a = \"miss # IGNORE\"\n// IGNORE\nset {\n  name = hit\n}\nb = miss\n",
 }
 
-func expand(text string) string { return strings.ReplaceAll(text, "IGNORE", marker+" "+testRule) }
+func expand(text string) string { return strings.ReplaceAll(text, "IGNORE", marker+"ignore "+testRule) }
 
 // onEveryLine applies a file's comments to one finding on each line.
 func onEveryLine(file *source.File) (kept []model.Finding, ignored int) {

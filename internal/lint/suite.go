@@ -50,6 +50,9 @@ type unitFinding struct {
 	unit string
 }
 
+// notFaults say what could not be checked, which is no news of a switched-off file.
+var notFaults = []string{model.RuleMissingSchema, model.RuleMissingInput, model.RuleUnknownValue, model.RuleNotChecked}
+
 func (s *suite) runJob(ctx context.Context, job *model.Job, selection *selection) outcome {
 	var out outcome
 	units := job.Units(ctx)
@@ -59,7 +62,7 @@ func (s *suite) runJob(ctx context.Context, job *model.Job, selection *selection
 				finding.Span = selection.plan.Repo.Head(job.Home)
 			}
 			if unit.Name == "" && selection.plan.Role(job.Home) == model.Fragment {
-				if finding.Rule == model.RuleMissingSchema {
+				if slices.Contains(notFaults, finding.Rule) {
 					continue
 				}
 				finding.Rule, finding.Message = "inactive-patch", "in a file that no build uses: "+finding.Message
