@@ -94,7 +94,9 @@ func (w *wording) rejection(p placed) Fault {
 	detail := reword(p.Detail)
 	if w.object.IsSecret(path) && p.part == source.Value && fault.aspect == "" {
 		// Parsers quote the character or text that they stumble on.
-		detail, _, _ = strings.Cut(detail, " character '")
+		if strings.Contains(detail, " character '") {
+			detail = "must be valid JSON"
+		}
 	}
 
 	name := subject(path)

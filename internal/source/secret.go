@@ -7,8 +7,14 @@ import (
 )
 
 // secretMarker finds the documents whose text may hold a Secret's values. It
-// works on text so that it also covers documents that do not parse.
-var secretMarker = regexp.MustCompile(`(?i)\bkind\\?["']?\s*:\s*\\?["']?Secret(List)?\b|\bsecretGenerator\b|\bstringData\b`)
+// works on text so that it also covers documents that do not parse, or whose
+// kind is misspelt or lost.
+var secretMarker = regexp.MustCompile(`(?im)\bkind\\?["']?\s*:\s*\\?["']?Secret(s|List)?\b|\bsecretGenerator\b|\bstringData\b|` +
+	`^type: *["']?(Opaque\b|kubernetes\.io/)`)
+
+// objectStart tells a new object from the rest of one that a stray separator
+// has cut, such as an unindented "-----BEGIN" line.
+var objectStart = regexp.MustCompile(`(?m)^\W*(apiVersion|kind)\W`)
 
 // urlCredentials finds a password in a URL, or a token in place of the user's name.
 var urlCredentials = regexp.MustCompile(`://[^/\s@:"']*:[^/\s@"']+@|https?://[^/\s@"']+@`)
@@ -54,15 +60,15 @@ func (f *File) Concealed(line int) bool {
 				f.conceal(at[0], at[1])
 			}
 		}
+		inSecret := false
 		for _, part := range splitYAML(f.Text, 0) {
 			text := strings.TrimSuffix(f.Text[part.start:part.end], "\n")
-			if secretMarker.MatchString(text) {
+			if inSecret = secretMarker.MatchString(text) || inSecret && !objectStart.MatchString(text); inSecret {
 				f.conceal(part.start, part.start+len(text))
 			}
 		}
 	}
-	// Text after a separator belongs to no document, so nothing vouches for it.
-	return f.secrets.whole || f.secrets.lines[line] || isBadSeparator(f.Line(line)) && secretMarker.MatchString(f.Line(line))
+	return f.secrets.whole || f.secrets.lines[line]
 }
 
 func (f *File) conceal(start, end int) {
