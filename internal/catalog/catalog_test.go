@@ -74,7 +74,7 @@ func TestCheck(t *testing.T) {
 		{body: "spec:\n  size: 0", want: "4 invalid-value: spec.size must be more than 0, but it is 0"},
 		{body: "spec:\n  size: 1\n  every: often", want: `5 invalid-value: spec.every must have the format "duration", but it is "often"`},
 		{body: "spec:\n  size: 1\n  evry: 1s", want: `5 catalog-unknown-field: unknown key "evry" in spec; did you mean "every"?`},
-		{body: "spec:\n  size: ${N}", want: `4 unknown-value: depends on a value that is not known offline: spec.size must be an integer, but "${N}" is a string`},
+		{body: "spec:\n  size: ${N}", want: `4 unknown-value: depends on a value that is not known offline: spec.size must be an integer`},
 		{body: "spec:\n  size: hunter2\nstringData: {}", want: "4 field-type: spec.size must be an integer, but it is a string"},
 	} {
 		if got := check(schema, test.body, test.partial); got != test.want {

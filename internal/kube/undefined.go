@@ -35,6 +35,7 @@ func basisOfUndefined(object *model.Object) Basis {
 	case object.APIVersion() == "" || kind == "":
 		return NotServed
 	case slices.Contains(toolGroups, group), strings.HasSuffix(group, ".config.k8s.io"), IsLocalConfig(object),
+		group == "" && kind == "Template" && object.Data["objects"] != nil, // for "oc process"
 		api.IsBuiltInGroup(group) && slices.Contains(unstoredKinds, kind):
 		return OtherTool
 	case misspellsBuiltInGroup(group, kind) && (hasMetadata || api.IsBuiltInGroup(group)):

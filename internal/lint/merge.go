@@ -45,7 +45,26 @@ func merge(outcomes []outcome) *Result {
 		}
 		result.Findings = append(result.Findings, finding)
 	}
+	result.Findings = withoutIdleNotes(result.Findings)
 	return result
+}
+
+// withoutIdleNotes drops the notes on unknown values that another finding makes
+// needless, by pointing at the same text or at a part of it.
+func withoutIdleNotes(findings []model.Finding) []model.Finding {
+	kept := make([]model.Finding, 0, len(findings))
+	for i, finding := range findings {
+		within := func(other model.Finding) bool {
+			return other.Span.File.Path == finding.Span.File.Path && other.Span.Start >= finding.Span.Start && other.Span.End <= finding.Span.End
+		}
+		// The findings are sorted by place, so such a one is a neighbour.
+		before := len(kept) > 0 && within(kept[len(kept)-1]) && kept[len(kept)-1].Rule != model.RuleUnknownValue
+		after := i+1 < len(findings) && within(findings[i+1]) && findings[i+1].Span != finding.Span
+		if finding.Rule != model.RuleUnknownValue || !before && !after {
+			kept = append(kept, finding)
+		}
+	}
+	return kept
 }
 
 func compareFaults(a, b unitFinding) int {

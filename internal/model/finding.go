@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/source"
 )
@@ -58,6 +59,10 @@ func At(location source.Location, rule, message string) Finding {
 	case source.Enclosing:
 		finding.Notes = append(finding.Notes, source.Related{Message: "the exact line could not be traced; this is the nearest enclosing place"})
 	case source.Unknown:
+		// The stand-in for the value is nothing that the user wrote.
+		if demand, found, _ := strings.Cut(message, ", but "); Placeholder(found) != "" {
+			message = demand
+		}
 		finding.Rule, finding.Message = RuleUnknownValue, "depends on a value that is not known offline: "+message
 	case source.Exact, source.Derived:
 	}

@@ -6,14 +6,14 @@ import (
 )
 
 // placeholder matches text that another tool replaces before the object is
-// applied: ${X}, $(X), $X, {{x}}, <name>, {X_Y}, __X__, %X%, @X@ and SOPS ciphertext.
+// applied: ${X}, $(X), ((x)), $X, {{x}}, <name>, {X_Y}, __X__, %X%, @X@ and SOPS ciphertext.
 var placeholder = regexp.MustCompile(`\$\{[^}]+\}|\$\([\w.-]+\)|\$[A-Z_][A-Z0-9_]+|^\$\w+$|\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|#\{[^}]+\}|` +
-	`<[A-Za-z][\w .:/#|-]*>|\{[A-Z][A-Z0-9]*_[A-Z0-9_]+\}|__[A-Z][A-Z0-9_]*__|%[A-Z][A-Z0-9_]+%|@[A-Z][A-Z0-9_]+@|^ENC\[.*\]$`)
+	`<[A-Za-z][\w .:/#|-]*>|\{[A-Z][A-Z0-9]*_[A-Z0-9_]+\}|__[A-Z][A-Z0-9_]*__|%[A-Z][A-Z0-9_]+%|@[A-Z][A-Z0-9_]+@|^ENC\[.*\]$|^\$\(.+\)$|^\(\([\w./-]+\)\)$`)
 
 // Placeholder returns the first part of text that stands for a value which is
 // filled in later, or "". Builders pass on what they cannot know as ${name}.
 func Placeholder(text string) string {
-	if !strings.ContainsAny(text, "${<_%@[") {
+	if !strings.ContainsAny(text, "${<_%@[(") {
 		return ""
 	}
 	return placeholder.FindString(text)
@@ -29,6 +29,9 @@ func MaskPlaceholders(text string) string {
 		return "$" + strings.Repeat("X", len(found)-1)
 	})
 }
+
+// ArgoSkipMarker is the comment by which a file tells Argo CD that it only looks like a manifest.
+const ArgoSkipMarker = "+argocd:skip-file-rendering"
 
 // IsEncrypted reports whether a document is SOPS ciphertext.
 func IsEncrypted(data map[string]any) bool {

@@ -16,6 +16,8 @@ import (
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
+const ruleUnread = "ignored-text"
+
 // notManifests are the endings of files that may quote a manifest without being one.
 var notManifests = []string{".md", ".mdx", ".rst", ".adoc", ".html", ".go", ".py", ".sh", ".tf", ".tofu", ".tpl"}
 
@@ -58,8 +60,10 @@ func build(files *repo.Repo, name string, role model.Role) []*model.Unit {
 	if unit == nil {
 		return nil
 	}
+	mayPatch := strings.Contains(file.Text, "$patch")
 	for _, object := range unit.Objects {
-		object.Partial = role == model.Fragment || object.Kind() == "Pod" && podTemplateName.MatchString(path.Base(name))
+		isPodTemplate := object.Kind() == "Pod" && podTemplateName.MatchString(path.Base(name))
+		object.Partial = role == model.Fragment || isPodTemplate || mayPatch && isPatch(object.Data)
 	}
 	return []*model.Unit{unit}
 }
@@ -74,43 +78,86 @@ func read(file *source.File) *model.Unit {
 		message := "not checked: the file is a template that another tool fills in"
 		return &model.Unit{Problems: []model.Finding{{Rule: model.RuleNotChecked, Span: file.LineSpan(line), Message: message}}}
 	}
-	if slices.ContainsFunc(documents, func(d *source.Document) bool { return d.Err != nil }) {
-		documents = withPlaceholdersMasked(file, documents)
+	if at := strings.Index(file.Text, model.ArgoSkipMarker); at >= 0 {
+		message := "not checked: the file is marked as not being a manifest"
+		return &model.Unit{Problems: []model.Finding{{Rule: model.RuleNotChecked, Span: file.LineSpan(file.LineAt(at)), Message: message}}}
 	}
 
 	unit := &model.Unit{}
+	if slices.ContainsFunc(documents, func(d *source.Document) bool { return d.Err != nil }) {
+		documents, unit.Problems = withPlaceholdersMasked(file, documents)
+	}
 	amongManifests := slices.ContainsFunc(documents, isBuiltIn)
 	for _, doc := range documents {
 		if !amongManifests && doc.Err == nil && !looksLikeObject(doc) {
 			continue
 		}
 		unit.Documents = append(unit.Documents, doc)
-		if fields := doc.Fields(); fields != nil {
-			unit.Objects = append(unit.Objects, model.Objects(fields, doc)...)
-		} else if doc.Err == nil {
-			message := "this document is not an object with an apiVersion and a kind, so kubectl refuses the file"
-			unit.Problems = append(unit.Problems, model.At(doc.Locate(nil, source.Value), model.RuleSyntax, message))
-		}
+		addObjects(unit, doc)
 	}
 	return unit
 }
 
-// withPlaceholdersMasked rereads the documents that only a placeholder breaks.
-func withPlaceholdersMasked(file *source.File, documents []*source.Document) []*source.Document {
+func addObjects(unit *model.Unit, doc *source.Document) {
+	fields := doc.Fields()
+	if finding, isCut := cutShort(doc); isCut {
+		unit.Problems = append(unit.Problems, finding)
+		if finding.Rule == model.RuleSyntax {
+			return
+		}
+	}
+	if fields != nil {
+		unit.Objects = append(unit.Objects, model.Objects(fields, doc)...)
+	} else if doc.Err == nil {
+		message := "this document is not an object with an apiVersion and a kind, so kubectl refuses the file"
+		unit.Problems = append(unit.Problems, model.At(doc.Locate(nil, source.Value), model.RuleSyntax, message))
+	}
+}
+
+// cutShort reports a document that kubectl stops reading before its end.
+func cutShort(doc *source.Document) (model.Finding, bool) {
+	lost, cause := doc.Unread()
+	switch fields := doc.Fields(); {
+	case lost.IsZero():
+		return model.Finding{}, false
+	case strings.HasPrefix(cause.Text(), "..."):
+		return model.Finding{
+			Rule: ruleUnread, Span: lost, Message: `kubectl ignores everything from here to the next "---", because it follows "..."`,
+			Notes: []source.Related{{Span: cause, Message: "ends the document"}}, Help: `separate documents with "---"`,
+		}, true
+	case fields["apiVersion"] == nil || fields["kind"] == nil || fields["metadata"] == nil && fields["items"] == nil:
+		return model.Finding{
+			Rule: model.RuleSyntax, Span: cause, Help: "indent all the top-level keys alike",
+			Message: "invalid YAML: this line is indented more than the keys below it, so kubectl finds no whole object with apiVersion, kind and metadata",
+		}, true
+	}
+	return model.Finding{
+		Rule: ruleUnread, Span: lost, Message: `kubectl ignores everything from here to the next "---", because it is indented less than the first key`,
+		Notes: []source.Related{{Span: cause, Message: "sets the indentation"}}, Help: "indent all the top-level keys alike",
+	}, true
+}
+
+// withPlaceholdersMasked rereads the documents that only a placeholder breaks,
+// with a note for each.
+func withPlaceholdersMasked(file *source.File, documents []*source.Document) (_ []*source.Document, notes []model.Finding) {
 	masked := model.MaskPlaceholders(file.Text)
 	if masked == file.Text {
-		return documents
+		return documents, nil
 	}
 	reread := source.Parse(file.Masked(masked))
 	if len(reread) != len(documents) {
-		return reread
+		return reread, nil
 	}
 	for i, doc := range documents {
-		if doc.Err != nil {
-			documents[i] = reread[i]
+		if doc.Err == nil {
+			continue
+		}
+		if documents[i] = reread[i]; reread[i].Err == nil && looksLikeObject(reread[i]) {
+			message := "with this placeholder the document is not valid YAML until another tool fills it in"
+			notes = append(notes, model.Finding{Rule: model.RuleUnknownValue, Span: file.LineSpan(doc.Err.Span.From().Line), Message: message})
 		}
 	}
-	return documents
+	return documents, notes
 }
 
 func unreadable(files *repo.Repo, name string, err error) []*model.Unit {

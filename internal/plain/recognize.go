@@ -3,6 +3,7 @@ package plain
 import (
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/kube/api"
@@ -39,8 +40,9 @@ var (
 // looksLikeObject reports whether a document is meant for a cluster even if it
 // stood alone. A top-level kind is not enough: many tools' settings have one.
 func looksLikeObject(doc *source.Document) bool {
-	if doc.Err != nil {
-		return versionLine.MatchString(doc.Text()) && kindLine.MatchString(doc.Text()) && contentLine.MatchString(doc.Text())
+	if lost, _ := doc.Unread(); doc.Err != nil || !lost.IsZero() {
+		text := dedented(doc.Text())
+		return versionLine.MatchString(text) && kindLine.MatchString(text) && contentLine.MatchString(text)
 	}
 	apiVersion, kind := source.Get[string](doc.Data, "apiVersion"), source.Get[string](doc.Data, "kind")
 	named := source.Get[string](doc.Data, "metadata", "name")+source.Get[string](doc.Data, "metadata", "generateName") != ""
@@ -60,4 +62,31 @@ var podTemplateName = regexp.MustCompile(`(?i)pod[-_]?template`)
 // isBuiltIn reports whether a document shows that its file goes to kubectl.
 func isBuiltIn(doc *source.Document) bool {
 	return api.AnyKind(source.Get[string](doc.Data, "apiVersion"), source.Get[string](doc.Data, "kind")) != nil
+}
+
+var firstIndent = regexp.MustCompile(`(?m)^( *)[^\s#]`)
+
+// dedented takes the indentation of the first key off every line that has it.
+func dedented(text string) string {
+	first := firstIndent.FindStringSubmatch(text)
+	if first == nil {
+		return text
+	}
+	return strings.ReplaceAll("\n"+text, "\n"+first[1], "\n")
+}
+
+// isPatch reports whether data holds a directive of strategic merge patches, as
+// the input of "kubectl patch" may.
+func isPatch(data any) bool {
+	switch data := data.(type) {
+	case []any:
+		return slices.ContainsFunc(data, isPatch)
+	case map[string]any:
+		for key, value := range data {
+			if key == "$patch" || isPatch(value) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -73,9 +72,13 @@ func (d *Document) explain(err error) *SyntaxError {
 			break
 		}
 	}
-	message = cmp.Or(d.invisibleCause(err, span), message)
+	if why := d.invisibleCause(err, span); why != "" {
+		message = why
+	} else if earlier, why := d.earlierCause(err, span); why != "" {
+		span, message = earlier, why
+	}
 	// An unquoted password that starts with "*" is read as an alias.
-	if anchor != nil && !secretMarker.MatchString(d.Text()) && d.File.host == nil {
+	if anchor != nil && d.File.host == nil && !d.File.Concealed(d.File.LineAt(d.Start)) {
 		message = fmt.Sprintf("alias %q names no anchor in this document", "*"+anchor[1])
 	}
 	return &SyntaxError{Span: span, Message: "invalid YAML: " + message}
@@ -103,6 +106,31 @@ func (d *Document) invisibleCause(err error, at Span) string {
 		return "tabs cannot indent; use spaces"
 	}
 	return ""
+}
+
+var (
+	conflictMarker = regexp.MustCompile(`(?m)^<{7} `)
+	// gluedValue is a key and its value with no space between, which YAML takes for one word.
+	gluedValue = regexp.MustCompile(`^([ -]*)[\w./-]+:[^\s:/][^:]*$`)
+)
+
+// earlierCause finds the slips that the parser notices only further down.
+func (d *Document) earlierCause(err error, at Span) (Span, string) {
+	if at.File != d.File {
+		return at, ""
+	}
+	if marker := conflictMarker.FindStringIndex(d.Text()); marker != nil {
+		return d.File.LineSpan(d.File.LineAt(d.Start + marker[0])), "the file has the markers of an unresolved merge conflict"
+	}
+	line := at.From().Line
+	if line <= d.File.LineAt(d.Start) || !strings.Contains(err.Error(), "mapping values are not allowed") {
+		return at, ""
+	}
+	text := d.File.Line(line)
+	if glued := gluedValue.FindStringSubmatch(d.File.Line(line - 1)); glued != nil && len(glued[1]) == len(text)-len(strings.TrimLeft(text, " ")) {
+		return d.File.LineSpan(line - 1), `a key needs ":" and a space after it`
+	}
+	return at, ""
 }
 
 // placeError finds the first line at which the document fails in this way.

@@ -14,8 +14,6 @@ import (
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
-const skipMarker = "+argocd:skip-file-rendering"
-
 // directory plans a folder of plain manifests. Argo CD changes nothing in them,
 // so this repository's are left to their own jobs, but for their size.
 func (s appSource) directory(tree deploy.Tree, dir string) *deploy.Deployment {
@@ -54,7 +52,7 @@ func readObjects(tree deploy.Tree, files []string) []*model.Object {
 	var objects []*model.Object
 	for _, name := range files {
 		file, err := tree.File(name)
-		if err != nil || strings.Contains(file.Text, skipMarker) {
+		if err != nil || strings.Contains(file.Text, model.ArgoSkipMarker) {
 			continue
 		}
 		for _, document := range source.Parse(file) {
