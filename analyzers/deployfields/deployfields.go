@@ -1,21 +1,26 @@
-// Package deployfields checks the types of the fields that kval-lint reads from
-// Argo CD's and Flux's objects, whose CRDs are seldom in the repository.
+// Package deployfields checks the names and types of the fields that kval-lint reads
+// from Argo CD's and Flux's objects, whose CRDs are seldom in the repository.
 package deployfields
 
 import (
+	"fmt"
+
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/kval-lint/kval-lint/internal/gitops"
 	"github.com/kval-lint/kval-lint/internal/gitops/deploy"
 	"github.com/kval-lint/kval-lint/internal/kube"
 	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/source"
 )
 
-// Analyzer reports the rule field-type. It is silent where a CRD or a catalog's
-// schema is at hand, as that finds the same faults.
+const ruleStray = "stray-setting"
+
+// Analyzer reports the rules field-type and stray-setting. It is silent where a
+// CRD or a catalog's schema is at hand, as that finds the same faults.
 var Analyzer = &analysis.Analyzer{
 	Name:     "deployfields",
-	Doc:      "check the types of the Argo CD and Flux fields that decide what is deployed",
+	Doc:      "check the names and types of the Argo CD and Flux fields that decide what is deployed",
 	Requires: []*analysis.Analyzer{model.Root, kube.Analyzer},
 	Run:      run,
 }
@@ -31,6 +36,10 @@ func run(pass *analysis.Pass) (any, error) {
 		}
 		for _, mismatch := range deploy.Mismatches(shape, judged.Data) {
 			model.Report(pass, judged.Finding(kube.TypeFault(judged.Object, mismatch.Path, mismatch.Want)))
+		}
+		for _, stray := range deploy.Strays(shape, judged.Data) {
+			message := fmt.Sprintf("%s has no field %q here; %s", judged.Kind(), stray.Path.Key(), stray.Hint)
+			model.Report(pass, model.At(judged.Origin.Locate(stray.Path, source.Key), ruleStray, message))
 		}
 	}
 	return nil, nil

@@ -16,15 +16,19 @@ import (
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
-// refPath leaves out names in capitals only, which are the build environment's.
-var refPath = regexp.MustCompile(`^\$([\w-]*[a-z][\w-]*)/(.*)$`)
+var refPath = regexp.MustCompile(`^\$([\w-]+)/(.*)$`)
 
-// splitRef splits $ref/path. The ref is empty for any other path.
-func splitRef(entry string) (ref, name string) {
-	if match := refPath.FindStringSubmatch(entry); match != nil {
-		return match[1], match[2]
+// splitRef splits $ref/path. The ref is empty for any other path. A name in
+// capitals is a variable, unless a source has it.
+func (a application) splitRef(entry string) (ref, name string) {
+	match := refPath.FindStringSubmatch(entry)
+	if match == nil {
+		return "", entry
 	}
-	return "", entry
+	if _, found := a.sourceNamed(match[1]); !found && match[1] == strings.ToUpper(match[1]) {
+		return "", entry
+	}
+	return match[1], match[2]
 }
 
 func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
@@ -46,7 +50,7 @@ func (c chartSource) ownFiles() []string {
 	}
 	var paths []string
 	for _, entry := range entries {
-		ref, name := splitRef(entry.Text())
+		ref, name := c.app.splitRef(entry.Text())
 		tree, name := c.tree, c.expandEnv(name)
 		if target, found := c.app.sourceNamed(ref); found {
 			if tree, found = c.app.Site.Here(target.git()); !found {
@@ -84,7 +88,7 @@ func (c chartSource) valueFiles(chart *helm.Package) []deploy.File {
 
 // read returns the files that one entry stands for; there is at least one.
 func (c chartSource) read(entry deploy.Field, chart *helm.Package) []deploy.File {
-	ref, name := splitRef(entry.Text())
+	ref, name := c.app.splitRef(entry.Text())
 	name = c.expandEnv(name)
 	switch {
 	case name == "" || model.Placeholder(name) != "":

@@ -33,7 +33,7 @@ func (s appSource) claims() []deploy.Claim {
 		claims = append(claims, deploy.Claim{Git: s.git(), Path: dir})
 	}
 	for _, entry := range s.Get("helm", "valueFiles").Items() {
-		ref, name := splitRef(entry.Text())
+		ref, name := s.app.splitRef(entry.Text())
 		if target, found := s.app.sourceNamed(ref); found && model.Placeholder(name) == "" && !isGlob(name) {
 			// The folder is claimed, so that a misspelt file still speaks for its repository.
 			if dir := path.Dir(name); dir != "." {

@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"context"
+	"maps"
 	"path"
 	"slices"
 
@@ -22,7 +23,13 @@ type sharedBuild struct {
 // folder. finish may change the unit, but not its objects.
 func (c Consumer) Kustomize(request kustomize.Request, edits, at Field, finish func(context.Context, *model.Unit)) *Deployment {
 	request.Name = request.Dir + " for " + c.String()
-	request.Fields, request.Origin = edits.Map(), edits.Origin
+	request.Fields, request.Origin = maps.Clone(edits.Map()), edits.Origin
+	if len(Mismatches(Patches, request.Fields["patches"])) > 0 {
+		// The wrong type is reported, and the build would only fail over it again.
+		delete(request.Fields, "patches")
+		finishRest := finish
+		finish = func(ctx context.Context, unit *model.Unit) { MarkPartial(unit); finishRest(ctx, unit) }
+	}
 	overlays := c.Site.Overlays
 	file := overlays.File(request)
 	built := NewJob(func(ctx context.Context) *model.Unit {

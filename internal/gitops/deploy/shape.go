@@ -46,7 +46,8 @@ func (s scalar[T]) mismatches(value any, path source.Path) []Mismatch {
 	return []Mismatch{{Path: path, Want: api.Shape(s)}}
 }
 
-// Object is the shape of a map, by key. The key AnyKey stands for all others.
+// Object is the shape of a map, by key. The key AnyKey stands for all others. A
+// key with a nil shape is not read, and is listed so as not to pass for a misspelling.
 type Object map[string]Shape
 
 // AnyKey is the key of an Object's entry for the keys that it does not name.
@@ -88,7 +89,7 @@ func (l list) mismatches(value any, path source.Path) []Mismatch {
 }
 
 // Patches is the shape of a list of inline kustomize patches.
-var Patches = List(Object{"patch": String, "target": Object{
+var Patches = List(Object{"patch": String, "path": nil, "target": Object{
 	"group": String, "version": String, "kind": String, "name": String, "namespace": String,
 	"labelSelector": String, "annotationSelector": String,
 }})
