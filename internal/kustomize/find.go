@@ -97,6 +97,9 @@ func (x *expander) missing(e entry, name string) model.Finding {
 	if inSubmodule(place{dir.repo, path.Join(dir.path, name)}) {
 		return e.finding(model.RuleNotChecked, "%q is in a git submodule that is not checked out", name)
 	}
+	if dir.repo.Ignores(path.Join(dir.path, name)) {
+		return e.finding(model.RuleNotChecked, "%q does not exist; git ignores it, so it is taken to be made before the build", name)
+	}
 	if _, err := dir.resolve("Chart.yaml"); err == nil && e.field == "resources" {
 		return e.finding(model.RuleNotChecked, "%q does not exist; it is taken to be rendered from the chart in this folder", name)
 	}

@@ -30,16 +30,13 @@ func (r *Repo) Discover(named []string) {
 	r.Files = slices.Compact(w.files)
 }
 
-// Ignores reports whether .gitignore hides a file, which need not exist. Call it
-// only while planning.
+// Ignores reports whether .gitignore hides a file, which need not exist.
 func (r *Repo) Ignores(name string) bool {
-	w, steps := &walker{repo: r}, strings.Split(name, "/")
+	steps := strings.Split(name, "/")
 	var patterns []gitignore.Pattern
 	for i := range steps {
-		dir := path.Join(".", path.Join(steps[:i]...))
-		if _, err := fs.Lstat(r.FS, path.Join(dir, ".gitignore")); err == nil {
-			patterns = append(patterns, w.readPatterns(dir)...)
-		}
+		own, _ := r.ignorePatterns(path.Join(".", path.Join(steps[:i]...))) // Discover reports a file that cannot be read
+		patterns = append(patterns, own...)
 	}
 	return gitignore.NewMatcher(patterns).Match(steps, false)
 }
@@ -57,7 +54,11 @@ func (w *walker) walk(dir string, patterns []gitignore.Pattern) {
 		w.repo.Unreadable[dir] = err
 	}
 	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
-		patterns = append(slices.Clip(patterns), w.readPatterns(dir)...)
+		own, err := w.repo.ignorePatterns(dir)
+		if err != nil {
+			w.repo.Unreadable[path.Join(dir, ".gitignore")] = err
+		}
+		patterns = append(slices.Clip(patterns), own...)
 	}
 	ignored := gitignore.NewMatcher(patterns)
 	for _, entry := range entries {
@@ -97,11 +98,10 @@ func (w *walker) followLink(name string) {
 	}
 }
 
-func (w *walker) readPatterns(dir string) []gitignore.Pattern {
-	file, err := w.repo.File(path.Join(dir, ".gitignore"))
+func (r *Repo) ignorePatterns(dir string) ([]gitignore.Pattern, error) {
+	file, err := r.File(path.Join(dir, ".gitignore"))
 	if err != nil {
-		w.repo.Unreadable[path.Join(dir, ".gitignore")] = err
-		return nil
+		return nil, err
 	}
 	var domain []string
 	if dir != "." {
@@ -113,5 +113,5 @@ func (w *walker) readPatterns(dir string) []gitignore.Pattern {
 			patterns = append(patterns, gitignore.ParsePattern(line, domain))
 		}
 	}
-	return patterns
+	return patterns, nil
 }
