@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -28,6 +30,10 @@ var Analyzer = &analysis.Analyzer{
 		judged := make([]Judged, len(scope.Objects))
 		for i, object := range scope.Objects {
 			judged[i] = Judged{Object: object, Verdict: judge.Verdict(object)}
+			if history, has := object.Origin.(source.History); has && !object.Partial {
+				judged[i].history = history
+				judged[i].tried = sync.OnceValue(func() []trial { return judged[i].trials(judge, history) })
+			}
 			if cause := judged[i].crash; cause != nil {
 				model.Report(pass, model.Crash(object.Origin.Locate(nil, source.Key).Span, cause))
 			}
@@ -40,6 +46,10 @@ var Analyzer = &analysis.Analyzer{
 type Judged struct {
 	*model.Object
 	*Verdict
+
+	// history and tried are set for a whole object that was built in steps.
+	history source.History
+	tried   func() []trial
 }
 
 // ResultOf returns the verdicts for a pass whose analyzer requires Analyzer.
@@ -132,6 +142,12 @@ type Fault struct {
 // withoutValue hides a value that only its origin knows to be a secret. A verdict
 // is shared by equal objects, so it was worded without that knowledge.
 func (j Judged) withoutValue(fault Fault) Fault {
+	if fault.Part == source.Key && j.IsSecret(fault.Path) {
+		// A line of an env file that is not KEY=value is all key.
+		fault.Message = strings.ReplaceAll(fault.Message, strconv.Quote(fault.Path.Key()), "***")
+		fault.Path = fault.Path.Parent()
+		return fault
+	}
 	value, _ := fault.Path.Lookup(j.Data)
 	if shown := show(j.Object, fault.Path, value); shown != "" {
 		quoted := regexp.MustCompile(`(^| )` + regexp.QuoteMeta(shown) + `($|[ ,:;])`)
@@ -143,8 +159,10 @@ func (j Judged) withoutValue(fault Fault) Fault {
 
 // Finding traces a fault to the line to edit.
 func (j Judged) Finding(fault Fault) model.Finding {
-	location := j.Origin.Locate(fault.Path, fault.Part)
-	if location.Secret {
+	fault = j.leftDirective(fault)
+	own := j.Origin.Locate(fault.Path, fault.Part)
+	location := j.cause(fault, own)
+	if own.Secret {
 		fault = j.withoutValue(fault)
 	}
 	finding := model.At(location, classRules[fault.Class], fault.Message)

@@ -144,6 +144,27 @@ func (t *tracer) removal(path source.Path, after int) (claim, bool) {
 	return claim{}, false
 }
 
+// itemRemoval returns the last step that may have taken an item out of a list.
+func (t *tracer) itemRemoval(list source.Path, item any) (claim, bool) {
+	for order, touch := range slices.Backward(t.touches) {
+		switch {
+		case order == 0 || !touch.applied(t.built.Data):
+		case touch.operation != nil && touch.operation.text("op") == "remove":
+			if parts := pointer(touch.operation.text("path")); len(parts) == len(list)+1 && t.leadsTo(*touch.operation, parts[:len(list)], list) {
+				return claim{entry: touch.operation.child("path"), order: order}, true
+			}
+		case touch.object != nil:
+			c, _ := t.objectClaim(touch, false, list)
+			for _, written := range c.items() {
+				if written.text("$patch") == "delete" && likeness(item, written.value) > 0 {
+					return claim{entry: written.child("$patch"), order: order}, true
+				}
+			}
+		}
+	}
+	return claim{}, false
+}
+
 // hadBefore reports whether a step before the given one wrote a key of a map.
 func (t *tracer) hadBefore(path source.Path, key string, order int) bool {
 	return slices.ContainsFunc(t.claims(path), func(c claim) bool { return c.order < order && c.child(key).value != nil })

@@ -17,8 +17,7 @@ import (
 // isExcused reports whether a step may fail only because an earlier one was dropped.
 func (s *step) isExcused(failure error) bool {
 	lost := func(it *item) bool {
-		before := it.touches[:max(slices.IndexFunc(it.touches, func(t touch) bool { return t.step == s }), 0)]
-		return slices.ContainsFunc(before, func(t touch) bool {
+		return slices.ContainsFunc(it.touchesBefore(s), func(t touch) bool {
 			return t.dropped && (t.operation == nil || s.operation == nil || overlap(t.operation.text("path"), s.operation.text("path")))
 		})
 	}

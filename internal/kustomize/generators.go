@@ -95,6 +95,8 @@ func (x *expander) envSource(g *generated, e entry) string {
 	for line := 1; line <= found.file.LineCount(); line++ {
 		key, _, _ := strings.Cut(strings.TrimLeftFunc(found.file.Line(line), unicode.IsSpace), "=")
 		at := source.Location{Span: found.file.LineSpan(line)}
+		// In a secret's file, a line of a long value can be taken for a key.
+		at.Secret = e.field == "secretGenerator"
 		if key != "" && key[0] != '#' {
 			ok = x.addKey(g, key, at, at) && ok
 		}
@@ -106,6 +108,10 @@ func (x *expander) envSource(g *generated, e entry) string {
 }
 
 func (x *expander) generatorInput(e entry, name string) (input, bool) {
+	if e.field == "secretGenerator" && isMisplacedLiteral(x.scope.dir, e.text(), name) {
+		x.report(e.finding(ruleBuild, "this entry names a file that does not exist; KEY=value belongs under literals"))
+		return input{}, false
+	}
 	found, ok := x.find(e, name, false)
 	if ok && e.field == "secretGenerator" {
 		found.file.Conceal()
@@ -113,9 +119,16 @@ func (x *expander) generatorInput(e entry, name string) (input, bool) {
 	return found, ok && x.spend(e, len(found.file.Text))
 }
 
+// isMisplacedLiteral reports an entry whose file name is more likely a value,
+// which a message about a missing file would print.
+func isMisplacedLiteral(dir place, text, name string) bool {
+	_, err := dir.resolve(name)
+	return err != nil && strings.Contains(text, "=") && !strings.ContainsAny(name, "./") && model.Placeholder(name) == ""
+}
+
 func (x *expander) addKey(g *generated, key string, name, value source.Origin) bool {
 	if first, repeated := g.keys[key]; repeated {
-		// In a secret's file, a line of a long value can be taken for a key.
+		// The key is not named, since it may be part of a secret.
 		finding := entry{origin: name}.finding(ruleBuild, "generator %q already has this key", g.name())
 		finding.Notes = append(finding.Notes, source.Related{Span: first.name.Locate(nil, source.Value).Span, Message: "sets it first"})
 		x.report(finding)

@@ -149,6 +149,11 @@ func (it *item) id() resid.ResId { return it.ids[len(it.ids)-1] }
 // source returns the object as it was first written.
 func (it *item) source() *model.Object { return it.touches[0].object }
 
+// touchesBefore returns the touches that come before a step's own.
+func (it *item) touchesBefore(s *step) []touch {
+	return it.touches[:max(slices.IndexFunc(it.touches, func(t touch) bool { return t.step == s }), 0)]
+}
+
 // lacksSomething reports whether a dropped step might have added a field to it.
 func (it *item) lacksSomething() bool {
 	return it.partial || slices.ContainsFunc(it.touches, func(t touch) bool { return t.dropped && t.patch != nil })

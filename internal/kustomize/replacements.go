@@ -27,6 +27,7 @@ func (t *tracer) replacement(s *step, path source.Path, part source.Part) (sourc
 	location, traced := when(s.child("sourceValue").value != nil, s.child("sourceValue"), source.Value)
 	if !traced {
 		if location, traced = t.read(s, fieldPath(s.text("source", "fieldPath")), rest, part); !traced {
+			entryAt.Secret = location.Secret
 			return entryAt, true
 		}
 	}
@@ -53,6 +54,7 @@ func (t *tracer) read(s *step, field []string, rest source.Path, part source.Par
 		return source.Location{}, false
 	}
 	location := (&tracer{item: &from, build: t.build, hops: t.hops + 1}).Locate(found.Child(rest...), part)
+	location.Secret = location.Secret || from.built.IsSecret(found)
 	return location, location.Trust != source.Enclosing && !location.Span.IsZero() && !location.Span.File.External
 }
 

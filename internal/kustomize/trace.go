@@ -21,27 +21,36 @@ type blame struct {
 	order int
 }
 
+func (b blame) atMost(trust source.Trust) blame {
+	b.Location = b.AtMost(trust)
+	return b
+}
+
 // Locate implements source.Origin.
 func (t *tracer) Locate(path source.Path, part source.Part) source.Location {
+	return t.locate(path, part).Location
+}
+
+func (t *tracer) locate(path source.Path, part source.Part) blame {
 	if existing := path.Existing(t.built.Data); len(existing) < len(path) {
-		return t.Locate(existing, source.Key).AtMost(source.Enclosing)
+		return t.locate(existing, source.Key).atMost(source.Enclosing)
 	}
 	if lost, caused := t.lostWith(path); caused {
-		return t.at(lost, source.Key).AtMost(source.Derived)
+		return t.at(lost, source.Key).atMost(source.Derived)
 	}
 	found := t.blame(path, part)
 	// When two fields conflict, the one that was written last broke the object.
 	own := found
 	for _, other := range conflicts(t.built.Data, path) {
 		if rival := t.blame(other, source.Value); rival.order > found.order {
-			found = blame{Location: rival.AtMost(source.Derived), order: rival.order}
+			found = rival.atMost(source.Derived)
 			found.Via = append(slices.Clip(found.Via), source.Related{Span: own.Span, Message: "sets " + lastKey(path)})
 		}
 	}
 	if t.awaitsDropped(path, found.order) {
-		return found.AtMost(source.Unknown)
+		return found.atMost(source.Unknown)
 	}
-	return found.Location
+	return found
 }
 
 func (t *tracer) blame(path source.Path, part source.Part) blame {
@@ -62,16 +71,17 @@ func (t *tracer) blame(path source.Path, part source.Part) blame {
 			found.Location = found.AtMost(source.Derived)
 		}
 		return found
-	case last.value == value || last.value == asBuilt{}:
+	case last.value == value:
 		return t.at(last, part)
 	}
 	if found, derived := t.derived(path, part, value, &last); derived {
 		return found
 	}
+	if last.value == (asBuilt{}) {
+		return t.at(last, part)
+	}
 	// References, vars and hashes rewrite a value in place.
-	found := t.at(last, part)
-	found.Location = found.AtMost(source.Derived)
-	return found
+	return t.at(last, part).atMost(source.Derived)
 }
 
 // blameCollection blames whoever made a map or list, unless a later step took a
@@ -95,9 +105,7 @@ func (t *tracer) blameCollection(path source.Path, part source.Part, maker claim
 	if latest.order <= maker.order {
 		return t.at(maker, part)
 	}
-	found := t.at(latest, source.Value)
-	found.Location = found.AtMost(source.Derived)
-	return found
+	return t.at(latest, source.Value).atMost(source.Derived)
 }
 
 func (t *tracer) at(c claim, part source.Part) blame {
@@ -116,14 +124,13 @@ func (t *tracer) unclaimed(path source.Path, part source.Part, value any) blame 
 	// A transformer makes the maps on the way to the field that it sets.
 	if fields, _ := value.(map[string]any); len(fields) > 0 {
 		if found := t.blame(path.Child(sortedKeys(fields)[0]), source.Key); found.Trust < source.Enclosing {
-			return blame{Location: found.AtMost(source.Derived), order: found.order}
+			return found.atMost(source.Derived)
 		}
 	}
 	for len(path) > 0 {
 		path = path.Parent()
 		if claims := t.claims(path); len(claims) > 0 {
-			found := t.at(claims[len(claims)-1], source.Key)
-			return blame{Location: found.AtMost(source.Enclosing), order: found.order}
+			return t.at(claims[len(claims)-1], source.Key).atMost(source.Enclosing)
 		}
 	}
 	return blame{Location: t.source().Origin.Locate(nil, source.Key).AtMost(source.Enclosing)}

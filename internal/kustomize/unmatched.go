@@ -99,8 +99,8 @@ func (s *step) meetsPlaceholder() bool {
 func (s *step) unmatchedTarget() []model.Finding {
 	target := s.patch.target
 	matches := slices.ContainsFunc(s.targets, func(it *item) bool {
-		// A patch may have changed the labels that the target asks for.
-		return it.renamed || hasMetadata(target, it.source().Data) || it.built == nil || hasMetadata(target, it.built.Data)
+		return it.renamed || hasMetadata(target, it.source().Data) ||
+			it.mayBeRelabelledBefore(s) && (it.built == nil || hasMetadata(target, it.built.Data))
 	})
 	// A patch for a whole kind is a policy where it is shared between builds.
 	if matches || target.Name == "" && (s.requested || s.scope.isComponent()) {
@@ -111,6 +111,14 @@ func (s *step) unmatchedTarget() []model.Finding {
 		finding.Help = insteadOf(s.candidates, target)
 	}
 	return []model.Finding{finding}
+}
+
+// mayBeRelabelledBefore reports whether an earlier step than s can have changed
+// the item's labels or annotations.
+func (it *item) mayBeRelabelledBefore(s *step) bool {
+	return slices.ContainsFunc(it.touchesBefore(s), func(t touch) bool {
+		return t.step != it.touches[0].step && !slices.Contains([]string{"namespace", "namePrefix", "nameSuffix", "images", "replicas"}, t.field)
+	})
 }
 
 func (s *step) unmatchedReplacement() []model.Finding {
@@ -191,9 +199,8 @@ func (b *Build) imagesBefore(s *step) (images []string, known bool) {
 		if it.id().Kind == model.CRDKind {
 			continue
 		}
-		for _, t := range it.touches {
+		for _, t := range it.touchesBefore(s) {
 			switch {
-			case t.step == s:
 			case t.dropped:
 				known = false
 			case t.object != nil:
@@ -208,9 +215,6 @@ func (b *Build) imagesBefore(s *step) (images []string, known bool) {
 				known = known && !strings.Contains(encode(t.value), "image")
 			case len(t.effects) == 1 && t.effects[0].field == "images" && t.effects[0].text("newName") != "":
 				images = append(images, t.effects[0].text("newName"))
-			}
-			if t.step == s {
-				break
 			}
 		}
 	}

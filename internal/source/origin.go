@@ -75,3 +75,22 @@ func Below(origin Origin, prefix ...any) Origin {
 		return origin.Locate(Path(prefix).Child(path...), part)
 	})
 }
+
+// A History is the Origin of data that later steps, such as patches, changed.
+// A step can break a field without writing it, as by deleting the volume that a
+// mount names. Only a judge can tell, by trying the data without each change.
+type History interface {
+	Origin
+	// Step returns the number of the step that Locate blames. The first is 0.
+	Step(path Path, part Part) int
+	// Changes returns the latest step's first, and a field before its parent.
+	Changes() []Change
+}
+
+// A Change is one field that a step added, altered or removed.
+type Change struct {
+	Location
+	Step int
+	// Undone is the whole of the data, with that field as it first was.
+	Undone map[string]any
+}

@@ -1,0 +1,67 @@
+package kube
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+// A trial is the verdict on an object without one of the changes made to it.
+type trial struct {
+	source.Change
+	// remaining holds the messages of the faults that the object still has.
+	remaining map[string]bool
+}
+
+// trials undoes each change in turn, and keeps those that the object can do
+// without: a new fault may only be hiding an old one.
+func (j Judged) trials(judge *Judge, history source.History) []trial {
+	known := messages(j.Faults)
+	var trials []trial
+	for _, change := range history.Changes() {
+		undone := *j.Object
+		undone.Data = change.Undone
+		verdict := judge.Verdict(&undone)
+		isNew := func(fault Fault) bool { return fault.Class != Warning && !known[fault.Message] }
+		if verdict.crash == nil && !slices.ContainsFunc(verdict.Faults, isNew) {
+			trials = append(trials, trial{Change: change, remaining: messages(verdict.Faults)})
+		}
+	}
+	return trials
+}
+
+func messages(faults []Fault) map[string]bool {
+	set := make(map[string]bool, len(faults))
+	for _, fault := range faults {
+		set[fault.Message] = true
+	}
+	return set
+}
+
+// cause returns the change, made after a field was written, without which its
+// fault is gone. If there is none, it returns the field's own location.
+func (j Judged) cause(fault Fault, own source.Location) source.Location {
+	mayDepend := fault.Class == Missing || fault.Class == Invalid || fault.Class == Warning && j.Rejected()
+	if j.history == nil || !mayDepend || own.Trust == source.Unknown {
+		return own
+	}
+	written := j.history.Step(fault.Path, fault.Part)
+	for _, t := range j.tried() {
+		if t.Step > written && !t.remaining[fault.Message] {
+			t.Via = append(slices.Clip(t.Via), source.Related{Span: own.Span, Message: "is valid without this change"})
+			return t.Location
+		}
+	}
+	return own
+}
+
+// leftDirective rewords the fault of a merge directive that is still there after
+// the patches, which elsewhere may be a placeholder or part of a patch.
+func (j Judged) leftDirective(fault Fault) Fault {
+	if key := fault.Path.Key(); j.history != nil && fault.Class == Unknowable && fault.Part == source.Key && (key == "$patch" || key == "$retainKeys") {
+		fault.Class, fault.Message = UnknownField, unknownField(j.Object, fault.Path)
+		fault.Help = fmt.Sprintf("kustomize does not act on %s here, and leaves it in the output", key)
+	}
+	return fault
+}
