@@ -70,9 +70,10 @@ func compareKeys(release *api.Release, outline jsonschema.Outline, kind *api.Typ
 
 // words returns the message and the help for a conflict in the named value.
 func (c conflict) words(name string) (message, help string) {
+	name = strings.ReplaceAll(name, "."+example+".", ".*.")
 	if c.allowed == nil {
 		return fmt.Sprintf("%s is closed and lists none of the keys that Kubernetes takes there, so nobody can set it", name),
-			`remove "additionalProperties": false, or list the keys under "properties"`
+			`remove the keyword that closes it, or list the keys under "properties"`
 	}
 	allowed, needed := slices.Clone(c.allowed), jsonTypes(c.kind)
 	if slices.Contains(allowed, "number") {

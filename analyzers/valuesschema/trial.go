@@ -63,15 +63,19 @@ func (c check) candidates() []trial {
 	// A template that asks for a value's type is written to take several.
 	inspected := map[string]bool{}
 	for _, use := range c.uses {
-		if use.Form == usage.Inspected {
+		if use.Form == usage.Inspected || use.Form == usage.AskedIfText && c.allows(use.Path, "string") {
 			inspected[use.Path.String()] = true
 		}
 	}
 	var trials []trial
 	tried, routes := map[string]bool{}, map[string]int{}
 	for _, use := range c.uses {
+		if inspected[use.Path.String()] || use.Form != usage.Serialized && slices.Contains(use.Path, any(usage.Any)) {
+			continue // each item needs a render of its own, which only a whole map or list is worth
+		}
+		use.Path = c.withExampleKeys(use.Path)
 		shapes := c.shapes(use)
-		if shapes == nil || inspected[use.Path.String()] {
+		if shapes == nil {
 			continue
 		}
 		switches, reachable := c.switches(use)
@@ -85,10 +89,29 @@ func (c check) candidates() []trial {
 	return trials
 }
 
+// allows reports whether the schema lets a value have a JSON type.
+func (c check) allows(path source.Path, jsonType string) bool {
+	if !path.HasPrefix(c.chart.Path) {
+		return true
+	}
+	_, refused := c.outline.Below(path[len(c.chart.Path):]).Refuses(jsonType)
+	return !refused
+}
+
+// withExampleKeys names an entry of each map that a path ranges over. The step
+// for any item of a list stays, and makes a list of one.
+func (c check) withExampleKeys(path source.Path) source.Path {
+	for i := len(c.chart.Path); i < len(path); i++ {
+		if path[i] == usage.Any && !c.allows(path[:i], "array") {
+			path = slices.Concat(path[:i], source.Path{example}, path[i+1:])
+		}
+	}
+	return path
+}
+
 // shapes returns the markers that suit a use, or nil if it can show no conflict.
 func (c check) shapes(use usage.Use) []string {
-	if use.Form < usage.Ranged || use.Form > usage.Serialized || len(use.Path) <= len(c.chart.Path) ||
-		!use.Path.HasPrefix(c.chart.Path) || slices.Contains(use.Path, any(usage.Any)) {
+	if use.Form < usage.Ranged || use.Form > usage.Serialized || len(use.Path) <= len(c.chart.Path) || !use.Path.HasPrefix(c.chart.Path) {
 		return nil
 	}
 	outline := c.outline.Below(use.Path[len(c.chart.Path):])
@@ -144,6 +167,7 @@ func assignments(settings []setting) []setting {
 
 // clashes reports whether two settings cannot share a render.
 func (s setting) clashes(other setting) bool {
+	s.path, other.path = wholeList(s.path), wholeList(other.path)
 	switch {
 	case len(s.path) > len(other.path):
 		return other.clashes(s)
@@ -155,6 +179,14 @@ func (s setting) clashes(other setting) bool {
 		return isTrue(s.value) != isTrue(other.value)
 	}
 	return !reflect.DeepEqual(s.value, other.value)
+}
+
+// wholeList cuts a path at its first list, which a setting replaces whole.
+func wholeList(path source.Path) source.Path {
+	if at := slices.Index(path, any(usage.Any)); at >= 0 {
+		return path[:at]
+	}
+	return path
 }
 
 // batches packs trials into as few renders as a first fit gives.

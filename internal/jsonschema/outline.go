@@ -123,11 +123,21 @@ func listing(node *library.Schema, key string) []*library.Schema {
 // Omits returns the keyword that closes a map, if the map does not list a key.
 func (o Outline) Omits(key string) (keyword source.Path, omitted bool) {
 	for _, node := range o.applying("object") {
-		if rest := o.schema.places[node.AdditionalProperties]; rest.value == false && len(listing(node, key)) == 0 {
+		if rest := o.schema.places[otherKeys(node)]; rest.value == false && len(listing(node, key)) == 0 {
 			return rest.own(), true
 		}
 	}
 	return nil, false
+}
+
+// otherKeys returns the node that judges every key that a node does not list, if any.
+func otherKeys(node *library.Schema) *library.Schema {
+	hasBranches := node.ResolvedRef != nil || node.ResolvedDynamicRef != nil || node.If != nil ||
+		len(node.AllOf)+len(node.AnyOf)+len(node.OneOf)+len(node.DependentSchemas) > 0
+	if node.AdditionalProperties != nil || hasBranches {
+		return node.AdditionalProperties
+	}
+	return node.UnevaluatedProperties
 }
 
 // Item returns the outline of every item of a list.

@@ -105,7 +105,11 @@ func (w *walker) logic(name string, arguments []term, values []value) (result te
 		w.use(last.value, Required)
 		return last, true
 	case "kindIs", "kindOf", "typeIs", "typeIsLike", "typeOf":
-		w.use(union(values...), Inspected)
+		form := Inspected
+		if len(values) == 2 && slices.Equal(first.value, value{"string"}) {
+			form = AskedIfText
+		}
+		w.use(union(values...), form)
 		return term{value: opaque}, true
 	default:
 		return term{}, false

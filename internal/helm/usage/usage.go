@@ -29,6 +29,8 @@ const (
 	Tested
 	// Inspected values are asked for their type, so the template takes several.
 	Inspected
+	// AskedIfText values are asked only whether they are a string, to be run as a template.
+	AskedIfText
 	// Required values are passed to "required".
 	Required
 	// Written values are set by a template.
