@@ -128,3 +128,11 @@ func (b *budget) checkAliases(text string) string {
 	}
 	return text
 }
+
+// checkBrackets charges for the stack of the TOML parser, which recurses at each
+// bracket without a bound. Go cannot recover from a stack that overflows.
+func (b *budget) checkBrackets(text string) string {
+	const frameBytes = 1 << 10
+	b.spend(len(text) + frameBytes*(strings.Count(text, "[")+strings.Count(text, "{")))
+	return text
+}

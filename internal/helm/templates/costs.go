@@ -20,7 +20,7 @@ var free = setOf(`default empty coalesce ternary get hasKey kindIs typeIs kindOf
 	trunc trim trimSuffix trimPrefix semverCompare`)
 
 // copying holds the functions whose result is as large as their arguments.
-var copying = setOf(`deepCopy mustDeepCopy toStrings sortAlpha mustFromJson`)
+var copying = setOf(`toStrings sortAlpha mustFromJson`)
 
 func setOf(names string) map[string]bool {
 	set := map[string]bool{}

@@ -17,6 +17,7 @@ const (
 	hookPrint      = "kvalPrint"
 	hookMeasure    = "kvalMeasure"
 	hookAliases    = "kvalAliases"
+	hookBrackets   = "kvalBrackets"
 	hookPrepare    = "kvalPrepare"
 	hookHasActions = "kvalHasActions"
 	hookFilled     = "kvalFilled"
@@ -31,7 +32,7 @@ const (
 var argumentChecks = map[string]string{
 	"toYaml": hookMeasure, "mustToYaml": hookMeasure, "toYamlPretty": hookMeasure,
 	"toJson": hookMeasure, "mustToJson": hookMeasure, "toToml": hookMeasure, "mustToToml": hookMeasure,
-	"fromYaml": hookAliases, "fromYamlArray": hookAliases,
+	"fromYaml": hookAliases, "fromYamlArray": hookAliases, "fromToml": hookBrackets,
 }
 
 // counted lists the common functions whose result is a string that has been
@@ -165,6 +166,9 @@ func (e *emitter) pipe(pipe *parse.PipeNode) {
 		if i > 0 {
 			e.WriteByte('|')
 		}
+		if i > 0 && mayCompareCollections(command) {
+			e.WriteString(hookMeasure + "|")
+		}
 		e.command(command)
 	}
 }
@@ -183,17 +187,36 @@ func (e *emitter) command(command *parse.CommandNode) {
 	}
 	for i, argument := range command.Args[1:] {
 		e.WriteByte(' ')
-		if function == "tpl" && i == 0 {
-			e.WriteString("(" + hookPrepare + " ")
-			e.operand(argument)
-			e.WriteByte(')')
-		} else {
+		switch {
+		case function == "tpl" && i == 0:
+			e.through(hookPrepare, argument)
+		case mayCompareCollections(command):
+			e.through(hookMeasure, argument)
+		default:
 			e.operand(argument)
 		}
 	}
 	if check != "" {
 		e.WriteString("|" + function)
 	}
+}
+
+func (e *emitter) through(hook string, argument parse.Node) {
+	e.WriteString("(" + hook + " ")
+	e.operand(argument)
+	e.WriteByte(')')
+}
+
+// mayCompareCollections recognises an eq or ne that could be given two maps or
+// lists. Its error prints both, without end if one holds itself.
+func mayCompareCollections(command *parse.CommandNode) bool {
+	if function := functionOf(command); function != "eq" && function != "ne" {
+		return false
+	}
+	return !slices.ContainsFunc(command.Args[1:min(len(command.Args), 3)], func(operand parse.Node) bool {
+		kind := operand.Type()
+		return kind == parse.NodeString || kind == parse.NodeNumber || kind == parse.NodeBool
+	})
 }
 
 // tpl calls Helm's function only for text that holds an action, because each

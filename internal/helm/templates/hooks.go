@@ -26,6 +26,7 @@ func (p *pass) functions() template.FuncMap {
 		hookFilled:     p.filled,
 		"fail":         func(message string) string { p.refuse(Refused, message); return "" },
 		"required":     p.required,
+		hookBrackets:   p.checkBrackets,
 		hookAliases:    p.checkAliases,
 		hookMeasure:    func(value any) any { p.spend(p.measure(value)); return value },
 	}
@@ -34,6 +35,7 @@ func (p *pass) functions() template.FuncMap {
 			functions[name] = p.guard(name, function)
 		}
 	}
+	functions["deepCopy"], functions["mustDeepCopy"] = p.deepCopy, p.deepCopy
 	if p.recorder == nil {
 		return functions
 	}

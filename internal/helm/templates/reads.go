@@ -10,6 +10,10 @@ import (
 // none of the values' own maps has its content from maker, the action that set
 // the dot or the variable.
 func (r *recorder) follow(action *Action, steps source.Path, root any, maker *Action) {
+	if name := steps[:min(len(steps), 1)].Key(); scopeNames[name] && fieldsOf(root)[name] == nil {
+		action.OutOfScope = name
+		return
+	}
 	value := root
 	for i := 0; ; i++ {
 		fields := fieldsOf(value)
@@ -55,6 +59,8 @@ func (r *recorder) findEntry(action *Action, scalar any, maker *Action) bool {
 	}
 	return false
 }
+
+var scopeNames = setOf("Values Release Chart Capabilities Files Template Subcharts")
 
 // isScope recognises the map that a template starts with.
 func isScope(fields map[string]any) bool { return fields["Release"] != nil && fields["Values"] != nil }

@@ -22,6 +22,9 @@ type Action struct {
 	Guard *Action
 	// Files and Cluster say that it drew on .Files, or on what the cluster holds.
 	Files, Cluster bool
+	// OutOfScope is the name, such as Values, that it looked for in something other
+	// than the top scope.
+	OutOfScope string
 
 	reads []Read
 	// frames are the templates that it called, or whose text it has from a variable.

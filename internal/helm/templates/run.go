@@ -191,22 +191,3 @@ func (p *pass) text(name string, program *Program, values source.Path) []byte {
 	}
 	return program.guarded
 }
-
-// Copy returns a deep copy of decoded data.
-func Copy[T any](data T) T {
-	switch original := any(data).(type) {
-	case map[string]any:
-		copied := make(map[string]any, len(original))
-		for key, value := range original {
-			copied[key] = Copy(value)
-		}
-		return any(copied).(T)
-	case []any:
-		copied := make([]any, len(original))
-		for i, item := range original {
-			copied[i] = Copy(item)
-		}
-		return any(copied).(T)
-	}
-	return data
-}
