@@ -51,7 +51,12 @@ func newProber(cluster *model.Cluster, render *helm.Render) *prober {
 	walked := usage.Of(cluster, render)
 	p := &prober{release: cluster.API, render: render, uses: walked.Uses, reads: walked.Reads(render)}
 	for _, use := range p.uses {
-		if current := p.current(use.Path); use.Form == usage.Required && use.Certain && (current == nil || current == "") && !slices.Contains(use.Path, any(usage.Any)) {
+		if use.Form != usage.Required && use.Form != usage.Printed || !use.Certain || slices.Contains(use.Path, any(usage.Any)) {
+			continue
+		}
+		// A blank that is printed untested, as in an image's name, can break the YAML around it.
+		current := p.current(use.Path)
+		if use.Form == usage.Required && (current == nil || current == "") || current == "" && !p.reads.At(use.Path...).Tested() {
 			p.required = append(p.required, setting{path: use.Path, value: example})
 		}
 	}

@@ -141,20 +141,36 @@ func (c check) shapes(use usage.Use) []string {
 // is reached only while the value itself is empty or has one fixed text.
 func (c check) switches(use usage.Use) (switches []setting, reachable bool) {
 	for _, guard := range use.Guards {
-		if use.Path.HasPrefix(guard.Path) {
-			if guard.Want != true {
-				return nil, false
-			}
-			continue
+		_, isUnlike := guard.Want.(usage.Unlike)
+		if !use.Path.HasPrefix(guard.Path) {
+			switches = append(switches, meet(guard, c.current(guard.Path))...)
+		} else if _, isAbove := guard.Want.(usage.Above); guard.Want != true && !isUnlike && !isAbove {
+			return nil, false
 		}
-		current := c.current(guard.Path)
-		next := setting{guard.Path, guard.Want, current == guard.Want || isTrue(current) == guard.Want}
-		if !next.holds && guard.Want == true && current != nil {
-			next.value = plainSamples[jsonschema.TypeOf(current)]
-		}
-		switches = append(switches, next)
 	}
 	return switches, true
+}
+
+// meet returns the setting, if one is needed, under which a guard holds.
+func meet(guard usage.Guard, current any) []setting {
+	next := setting{path: guard.Path, value: guard.Want}
+	switch want := guard.Want.(type) {
+	case usage.Unlike:
+		if next.value = example; current != string(want) {
+			return nil
+		}
+	case usage.Above:
+		if number, _ := current.(float64); number > float64(want) {
+			return nil
+		}
+		next.value = float64(want) + 1
+	default:
+		next.holds = current == want || isTrue(current) == want
+		if !next.holds && want == true && current != nil {
+			next.value = plainSamples[jsonschema.TypeOf(current)]
+		}
+	}
+	return []setting{next}
 }
 
 func isTrue(value any) bool {

@@ -38,6 +38,9 @@ func (m *manifest) blame(path source.Path, part source.Part) blame {
 	} else if !found {
 		b = m.blameKey(path, key)
 	}
+	if m.lacksInstallersItems(path) {
+		b.trust = source.Unknown
+	}
 	if part == source.Key {
 		return m.excuseGaps(b, path)
 	}

@@ -100,7 +100,7 @@ func (r *Render) firstCause(template string, suspects []source.Path, persists fu
 	for _, path := range suspects {
 		// A read that goes through a scalar or a null is stopped there.
 		if _, isSet := r.writer(path); !isSet {
-			path = path[:min(len(path.Existing(r.Values))+1, len(path))]
+			path = r.firstMissing(path)
 			if _, isNull := r.writer(path); !isNull && !isCollection(r.value(path.Parent())) {
 				path = path.Parent()
 			}

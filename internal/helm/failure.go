@@ -132,10 +132,12 @@ func (r *Render) explain(s stop) model.Finding {
 		location = location.AtMost(source.Unknown)
 	}
 	finding := model.At(location, ruleTemplate, message)
+	if s.Action != nil && s.Action.OutOfScope != "" {
+		finding.Help = fmt.Sprintf("the dot has no .%[1]s here; inside range or with, write $.%[1]s, and pass $ to include", s.Action.OutOfScope)
+	}
 	for _, path := range s.operands {
 		if _, exists := path.Lookup(r.Values); !exists && (s.Kind == templates.Missing || s.Kind == templates.Unset) {
-			missing := path[:len(path.Existing(r.Values))+1]
-			finding.Notes = append(finding.Notes, source.Related{Message: r.spell(missing) + " is not set"})
+			finding.Notes = append(finding.Notes, source.Related{Message: r.spell(r.firstMissing(path)) + " is not set"})
 			break
 		}
 	}
@@ -146,6 +148,9 @@ func (r *Render) explain(s stop) model.Finding {
 // In a chart that the user only installs, the action is the last resort.
 func (r *Render) placeStop(s stop) source.Location {
 	isForeign := s.at.File.External || r.Release.own == (authored{}) && isRefusal(s.Failure)
+	if call := s.Action.WrongScopeCall(); call != nil && !call.Site.Span.File.External {
+		return source.Location{Span: call.Site.Span, Via: []source.Related{{Span: s.at, Message: "is where rendering stops"}}}
+	}
 	path, found := r.failedString(s)
 	if !found {
 		path, found = r.cause(s, s.operands)

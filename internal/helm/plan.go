@@ -189,6 +189,11 @@ func (b *Builder) job(set ValueSet, own authored) *model.Job {
 		}
 		release, problems := b.withFiles(release, set.Files)
 		unit := b.Render(ctx, release)
+		if render, isRender := unit.Input.(*Render); isRender {
+			for _, problem := range problems {
+				render.concealSecretKeys(problem.Span)
+			}
+		}
 		unit.Problems = append(unit.Problems, problems...)
 		return []*model.Unit{unit}
 	}

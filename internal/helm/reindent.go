@@ -34,7 +34,8 @@ func (m *manifest) misplacedLine(broken int) (line int, found bool) {
 // key that is too shallow takes in what follows, until its own next sibling.
 func (p part) suspects(broken int) []int {
 	var lines []int
-	for line := broken; line > 0; line = p.lineBefore(line) {
+	// Indenting the first line would only make the parser drop the rest.
+	for line := broken; p.lineBefore(line) > 0; line = p.lineBefore(line) {
 		isShallower := indentOf(p.File.Line(line)) < indentOf(p.File.Line(broken))
 		if isShallower || len(lines) <= maxLinesBack {
 			lines = append(lines, line)

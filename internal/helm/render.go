@@ -80,6 +80,7 @@ type Render struct {
 	// These are worked out only for a finding.
 	violations func() []jsonschema.Violation
 	secrets    func() []source.Path
+	installers func() []*source.File
 	reruns     sync.Map
 }
 
@@ -122,6 +123,7 @@ func (b *Builder) Render(ctx context.Context, release Release) *model.Unit {
 func newRender(env model.Env, release Release) (*Render, []model.Finding) {
 	r := &Render{Release: release, Defaults: release.own.defaults, env: env, loaded: release.Package.load()}
 	r.violations, r.secrets = sync.OnceValue(r.checkSchemas), sync.OnceValue(r.findSecrets)
+	r.installers = sync.OnceValue(r.findInstallers)
 	var tree treeBuilder
 	root := tree.chart(r.loaded.root, r.loaded.root.base.Name(), nil)
 	if tree.charts > maxCharts {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/suggest"
 )
 
 const secretWords = `(?i)(password|passwd|passphrase|token|secret|credentials|(api|secret|access|private|license)[_-]?key)`
@@ -36,10 +37,12 @@ func (r *Render) IsSensitive(path source.Path) bool {
 // findSecrets lists the values that are written into the data of a Secret.
 func (r *Render) findSecrets() []source.Path {
 	var paths []source.Path
+	traced := map[*source.File]bool{}
 	for _, m := range r.manifests {
 		if m.Err == nil && source.Get[string](m.Data, "kind") != "Secret" || m.Err != nil && !strings.Contains(m.Text(), "kind: Secret") {
 			continue
 		}
+		traced[m.template.File] = true
 		for _, writer := range m.secretWriters() {
 			if writer.Action == nil || writer.IsBlock() {
 				continue
@@ -48,6 +51,35 @@ func (r *Render) findSecrets() []source.Path {
 				if len(read.Path) > len(r.Chart.owner(read.Path).Path) {
 					paths = append(paths, read.Path)
 				}
+			}
+		}
+	}
+	for chart := range r.Chart.enabled() {
+		for _, template := range chart.Templates {
+			if !traced[template.File] {
+				paths = append(paths, namedInSecrets(template.File.Text, chart.Path)...)
+			}
+		}
+	}
+	return paths
+}
+
+var (
+	secretData   = regexp.MustCompile(`(?ms)^(?:data|stringData):.*`)
+	printedValue = regexp.MustCompile(`\{\{-?\s*(if\b|else\b)?[^}]*?\.Values((?:\.\w+)+)`)
+)
+
+// namedInSecrets goes by the text of a template that fails or is switched off,
+// and so leaves no Secret to trace.
+func namedInSecrets(template string, chart source.Path) []source.Path {
+	var paths []source.Path
+	for document := range strings.SplitSeq(template, "\n---") {
+		if !strings.Contains(document, "kind: Secret\n") {
+			continue
+		}
+		for _, action := range printedValue.FindAllStringSubmatch(secretData.FindString(document), -1) {
+			if isCondition := action[1] != ""; !isCondition {
+				paths = append(paths, chart.Child(dottedPath(action[2])...))
 			}
 		}
 	}
@@ -85,7 +117,7 @@ func (r *Render) guardOrigin(layer *Layer, prefix source.Path) {
 	layer.Origin = source.OriginFunc(func(path source.Path, part source.Part) source.Location {
 		location := inner.Locate(path, part)
 		sensitive := layer.Sensitive || r.IsSensitive(prefix.Child(path...))
-		if concealIfSecret(location.Span); sensitive {
+		if r.concealSecretKeys(location.Span); sensitive {
 			location.Span.Conceal()
 			location.Secret = true
 		}
@@ -108,6 +140,25 @@ func concealIfSecret(span source.Span) {
 	}
 	if line := strings.TrimSpace(span.File.Line(span.From().Line)); secretLine.MatchString(line) && !namesASecret.MatchString(line) {
 		span.Conceal()
+	}
+}
+
+var keyOnLine = regexp.MustCompile(`([\w-]+)["']?\s*:\s*[^\s{]`)
+
+// concealSecretKeys also hides a line with a key that is spelled like, or nearly
+// like, one whose value reaches a Secret. A misspelt key holds the real value.
+func (r *Render) concealSecretKeys(span source.Span) {
+	if concealIfSecret(span); span.IsZero() {
+		return
+	}
+	keys := []string{"password"}
+	for _, path := range r.secrets() {
+		keys = append(keys, path.Key())
+	}
+	for _, written := range keyOnLine.FindAllStringSubmatch(span.File.Line(span.From().Line), -1) {
+		if _, isNear := suggest.Nearest(written[1], keys); isNear || slices.Contains(keys, written[1]) {
+			span.Conceal()
+		}
 	}
 }
 

@@ -1,13 +1,11 @@
 package helm
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 
-	"github.com/kval-lint/kval-lint/internal/jsonschema"
 	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/source"
 )
@@ -147,6 +145,11 @@ func (r *Render) value(path source.Path) any {
 	return value
 }
 
+// firstMissing cuts a path after its first step that is not in the values.
+func (r *Render) firstMissing(path source.Path) source.Path {
+	return path[:min(len(path.Existing(r.Values))+1, len(path))]
+}
+
 func isEmpty(value any) bool {
 	switch value := value.(type) {
 	case []any:
@@ -155,91 +158,6 @@ func isEmpty(value any) bool {
 		return len(value) == 0
 	}
 	return value == nil || value == ""
-}
-
-// mayBeSupplied reports whether a value is empty only because what would set it
-// is not at hand: an unknown layer, an absent subchart, or the installer.
-func (r *Render) mayBeSupplied(path source.Path) bool {
-	switch {
-	case !isEmpty(r.value(path)):
-		return false
-	case r.Incomplete || r.isUnknown(path) || r.mayComeFromAbsent(path):
-		return true
-	case !r.Release.own.installerMayAdd && !r.Release.own.needsParent:
-		return false
-	}
-	if _, isMisspelt := r.misspelt(path); isMisspelt {
-		return false
-	}
-	w, isSet := r.writer(path)
-	if r.Release.own.needsParent || isSet && w.chart == nil {
-		return r.Release.own.needsParent
-	}
-	return isSet || r.awaitsInstaller() || r.isLeftBlank(path)
-}
-
-// LeavesToInstaller reports whether a value may rightly be unset: the chart is
-// rendered on its own with values that need not be complete, and no layer sets it.
-func (r *Render) LeavesToInstaller(path source.Path) bool {
-	w, isSet := r.writer(path)
-	return (r.Release.own.installerMayAdd || r.Release.own.needsParent) && (!isSet || w.chart != nil)
-}
-
-func (r *Render) mayComeFromAbsent(path source.Path) bool {
-	owner := r.Chart.owner(path)
-	return owner.Absent || slices.ContainsFunc(owner.importers(path[len(owner.Path):]), func(w writer) bool { return w.chart.Absent })
-}
-
-// awaitsInstaller reports whether Helm would refuse these values as incomplete.
-func (r *Render) awaitsInstaller() bool {
-	return r.Release.own.installerMayAdd && (slices.ContainsFunc(r.result.Failures, isRefusal) ||
-		slices.ContainsFunc(r.violations(), func(v jsonschema.Violation) bool { return v.Kind == jsonschema.MissingKey }))
-}
-
-// isLeftBlank reports whether values.yaml shows a value that it does not set:
-// below a key that is null, or in a comment.
-func (r *Render) isLeftBlank(path source.Path) bool {
-	missing := path[:min(len(path.Existing(r.Values))+1, len(path))]
-	if _, isNull := r.writer(missing); isNull {
-		return true
-	}
-	owner := r.Chart.owner(path)
-	defaults := owner.content.files.text(valuesFile)
-	commented := regexp.MustCompile(`(?m)^\s*#\s*` + regexp.QuoteMeta(strings.ToValidUTF8(missing.Key(), "")) + `:`)
-	return defaults != nil && commented.MatchString(defaults.Text)
-}
-
-// checkSchemas returns what the schemas refuse, with paths from the top.
-func (r *Render) checkSchemas() []jsonschema.Violation {
-	var violations []jsonschema.Violation
-	for chart := range r.Chart.enabled() {
-		if chart.Absent || r.Release.SkipSchema || chart.content.schema() == nil {
-			continue
-		}
-		for _, violation := range chart.content.schema().Validate(r.value(chart.Path)) {
-			violation.Path = chart.Path.Child(violation.Path...)
-			violations = append(violations, violation)
-		}
-	}
-	return violations
-}
-
-// isRefusedBySchema reports whether a value already has a finding that Helm
-// would stop at, so that what it leads to in the output needs no second one.
-func (r *Render) isRefusedBySchema(path source.Path) bool {
-	if isEmpty(r.value(path)) && (r.Release.own.installerMayAdd || r.Incomplete) && r.isRequiredBySchema(path) {
-		return false // that finding is only a note
-	}
-	return r.isRequiredBySchema(path) || slices.ContainsFunc(r.violations(), func(v jsonschema.Violation) bool {
-		return v.Kind != jsonschema.MissingKey && len(v.Path) > len(r.Chart.owner(v.Path).Path) && path.HasPrefix(v.Path)
-	})
-}
-
-// isRequiredBySchema reports whether a value is missing although a schema requires it.
-func (r *Render) isRequiredBySchema(path source.Path) bool {
-	return slices.ContainsFunc(r.violations(), func(v jsonschema.Violation) bool {
-		return v.Kind == jsonschema.MissingKey && path.HasPrefix(v.Path.Child(v.Key))
-	})
 }
 
 // repeatedValues reports the keys that a values file sets twice.
@@ -253,7 +171,7 @@ func (r *Render) repeatedValues() []model.Finding {
 		for _, document := range layer.documents {
 			for _, finding := range model.RepeatedKeys(document) {
 				for _, span := range []source.Span{finding.Span, finding.Notes[0].Span} {
-					if concealIfSecret(span); layer.Sensitive {
+					if r.concealSecretKeys(span); layer.Sensitive {
 						span.Conceal()
 					}
 				}

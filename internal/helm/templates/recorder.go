@@ -56,6 +56,27 @@ func (a *Action) AllReads() []Read {
 	return reads
 }
 
+// WrongScopeCall returns the call that an OutOfScope action has its dot from, if
+// that call hands on the dot of a range or with. The action may be nil.
+func (a *Action) WrongScopeCall() *Action {
+	if a == nil || a.OutOfScope == "" || a.Site.dot != nil {
+		return nil
+	}
+	for call := a.Guard; call != nil; call = call.Guard {
+		if call.Site.isBlock() {
+			continue
+		}
+		passesDot := slices.ContainsFunc(call.Site.refs, func(r ref) bool { return r.root == dot && len(r.steps) == 0 })
+		if !passesDot || call.Site.Calls("dict", "list") {
+			break
+		}
+		if call.Site.dot != nil && call.Site.InFile() {
+			return call
+		}
+	}
+	return nil
+}
+
 // Tested lists what the blocks of the templates that it called depend on.
 func (a *Action) Tested() []source.Path {
 	var paths []source.Path

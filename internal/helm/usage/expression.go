@@ -1,15 +1,22 @@
 package usage
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"text/template/parse"
+
+	"github.com/kval-lint/kval-lint/internal/source"
 )
 
 // A term is the value of an expression, with what would make it true or false.
 type term struct {
 	value
 	ifTrue, ifFalse []Guard
+	// literal is the bool or float64 that the expression spells, if any.
+	literal any
+	// converted is the value that it is but for its type or letter case, if any.
+	converted *ref
 }
 
 // when returns settings under which the term is as wanted, as far as they are known.
@@ -24,7 +31,17 @@ func (t term) when(want bool) []Guard {
 	return guards
 }
 
-func (t term) negated() term { return term{opaque, t.when(false), t.when(true)} }
+func (t term) negated() term {
+	return term{value: opaque, ifTrue: t.when(false), ifFalse: t.when(true)}
+}
+
+// subject returns the path of the value that comparing the term tests, or nil.
+func (t term) subject() source.Path {
+	if r := cmp.Or(t.converted, t.only()); r != nil && !slices.Contains(r.path, any(Any)) {
+		return r.path
+	}
+	return nil
+}
 
 // pipeline evaluates a pipeline and binds the variable that it declares.
 func (w *walker) pipeline(pipe *parse.PipeNode) term {
@@ -65,6 +82,10 @@ func (w *walker) operand(node parse.Node) term {
 	switch node := node.(type) {
 	case *parse.DotNode:
 		return term{value: w.dot}
+	case *parse.BoolNode:
+		return term{value: opaque, literal: node.True}
+	case *parse.NumberNode:
+		return term{value: opaque, literal: node.Float64}
 	case *parse.StringNode:
 		if !w.frozen && strings.Contains(node.Text, "{{") {
 			w.program.texts = append(w.program.texts, node.Text)

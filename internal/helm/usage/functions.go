@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -91,7 +92,7 @@ func (w *walker) logic(name string, arguments []term, values []value) (result te
 			result.ifFalse = append(result.ifFalse, argument.when(false)...)
 		}
 	case "default":
-		result = term{union(values...), last.when(true), last.when(false)}
+		result = term{value: union(values...), ifTrue: last.when(true), ifFalse: last.when(false)}
 	case "ternary":
 		result = term{value: union(values[:len(values)-1]...)}
 	case "not", "empty":
@@ -100,6 +101,16 @@ func (w *walker) logic(name string, arguments []term, values []value) (result te
 		return w.equality(arguments), true
 	case "ne":
 		return w.equality(arguments).negated(), true
+	case "gt":
+		result = w.consume(arguments)
+		if least, isNumber := last.literal.(float64); isNumber && first.subject() != nil {
+			result.ifTrue = []Guard{{first.subject(), Above(least)}}
+		}
+		return result, true
+	case "int", "int64", "float64", "lower", "upper":
+		result = w.consume(arguments)
+		result.converted = cmp.Or(first.converted, first.only())
+		return result, true
 	case "required":
 		w.use(first.value, Consumed)
 		w.use(last.value, Required)
@@ -123,9 +134,12 @@ func (w *walker) logic(name string, arguments []term, values []value) (result te
 func (w *walker) equality(arguments []term) term {
 	result := w.consume(arguments)
 	for i, argument := range arguments[:min(2, len(arguments))] {
-		other, guards := arguments[min(1-i, len(arguments)-1)].strings(), argument.when(true)
-		if argument.only() != nil && len(guards) == 1 && len(other) == 1 && !strings.Contains(other[0], gap) {
-			result.ifTrue = []Guard{{guards[0].Path, other[0]}}
+		other, path := arguments[min(1-i, len(arguments)-1)], argument.subject()
+		texts := other.strings()
+		if want, isBool := other.literal.(bool); isBool {
+			result.ifTrue, result.ifFalse = argument.when(want), argument.when(!want)
+		} else if path != nil && len(texts) == 1 && !strings.Contains(texts[0], gap) {
+			result.ifTrue, result.ifFalse = []Guard{{path, texts[0]}}, []Guard{{path, Unlike(texts[0])}}
 		}
 	}
 	return result

@@ -61,11 +61,19 @@ type Use struct {
 	Refusing bool
 }
 
-// A Guard asks that a value be true or false as a condition, or equal a string.
+// A Guard asks something of a value.
 type Guard struct {
 	Path source.Path
+	// Want is a bool for what the value must be as a condition, a string that it
+	// must equal, an Unlike or an Above.
 	Want any
 }
+
+// Unlike is a string that a value must differ from.
+type Unlike string
+
+// Above is a number that a value must exceed.
+type Above float64
 
 // Usage is what a chart and its subcharts do with their values. It depends on
 // the templates alone, and is safe for concurrent use.
