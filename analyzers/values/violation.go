@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kval-lint/kval-lint/internal/chartvalues"
 	"github.com/kval-lint/kval-lint/internal/helm"
 	"github.com/kval-lint/kval-lint/internal/helm/usage"
 	"github.com/kval-lint/kval-lint/internal/jsonschema"
@@ -90,7 +89,7 @@ func isUnset(violation jsonschema.Violation, value any) bool {
 	if violation.Kind == jsonschema.MissingKey {
 		return violation.Keyword.Key() == "required"
 	}
-	return violation.Kind == jsonschema.Other && violation.Part == source.Value && chartvalues.IsEmpty(value)
+	return violation.Kind == jsonschema.Other && violation.Part == source.Value && helm.IsEmpty(value)
 }
 
 // hangsOnUnknown reports whether a value that is not known offline, other than

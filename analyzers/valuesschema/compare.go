@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/chartvalues"
+	"github.com/kval-lint/kval-lint/internal/helm"
 	"github.com/kval-lint/kval-lint/internal/helm/usage"
 	"github.com/kval-lint/kval-lint/internal/jsonschema"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
@@ -55,7 +55,7 @@ func compareKeys(release *api.Release, outline jsonschema.Outline, kind *api.Typ
 	keys, patterned := outline.Keys()
 	keys = slices.DeleteFunc(keys, func(key string) bool { return release.TypeAt(kind, source.Path{key}) == nil })
 	keyword, closed := outline.Omits(example)
-	if closed && len(keys) == 0 && !patterned && !chartvalues.IsEmpty(sample(release, kind)) && !slices.Contains(meaningfulWhenEmpty, kind.Name) {
+	if closed && len(keys) == 0 && !patterned && !helm.IsEmpty(sample(release, kind)) && !slices.Contains(meaningfulWhenEmpty, kind.Name) {
 		return []conflict{{below, keyword, kind, nil}}
 	}
 	if kind.Shape == api.Map && !slices.Contains(keys, example) {
@@ -73,7 +73,7 @@ func (c conflict) words(name string) (message, help string) {
 	name = strings.ReplaceAll(name, "."+example+".", ".*.")
 	if c.allowed == nil {
 		return fmt.Sprintf("%s is closed and lists none of the keys that Kubernetes takes there, so nobody can set it", name),
-			`remove the keyword that closes it, or list the keys under "properties"`
+			fmt.Sprintf(`remove %q: false, or list the keys under "properties"`, c.keyword.Key())
 	}
 	allowed, needed := slices.Clone(c.allowed), jsonTypes(c.kind)
 	if slices.Contains(allowed, "number") {

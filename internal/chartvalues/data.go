@@ -6,17 +6,6 @@ import (
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
-// IsEmpty reports whether a value is null, or a string, list or map with nothing in it.
-func IsEmpty(value any) bool {
-	switch value := value.(type) {
-	case []any:
-		return len(value) == 0
-	case map[string]any:
-		return len(value) == 0
-	}
-	return value == nil || value == ""
-}
-
 // Put returns data with a value at a path, and leaves the data itself as it
 // was. A step that is not a key makes a list of one item.
 func Put(data any, path source.Path, value any) any {

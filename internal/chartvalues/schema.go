@@ -1,5 +1,5 @@
 // Package chartvalues holds what the analyzers of a chart's values share: its
-// compiled values.schema.json, and ways to make and test values.
+// compiled values.schema.json, and a way to make values.
 package chartvalues
 
 import (

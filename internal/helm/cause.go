@@ -66,7 +66,7 @@ func (m *manifest) broughtAbout(b blame, field source.Path, location source.Loca
 	if !found {
 		cause, found = r.enablingValue(m.chart)
 	}
-	if !found && b.value != nil && !b.onValue && r.Release.own == (authored{}) && isEmpty(r.value(b.value)) {
+	if !found && b.value != nil && !b.onValue && r.Release.own == (authored{}) && IsEmpty(r.value(b.value)) {
 		// The chart needs a value that the release leaves out.
 		return source.Location{Span: r.Release.Place().Span, Trust: max(b.trust, source.Derived), Via: append(location.Via, writes)}
 	} else if !found {
@@ -99,7 +99,7 @@ func (r *Render) firstCause(template string, suspects []source.Path, persists fu
 	trials := 0
 	for _, path := range suspects {
 		// A read that goes through a scalar or a null is stopped there.
-		if _, isSet := r.writer(path); !isSet {
+		if _, isSet := r.writer(path); !isSet || len(r.firstMissing(path)) < len(path) {
 			path = r.firstMissing(path)
 			if _, isNull := r.writer(path); !isNull && !isCollection(r.value(path.Parent())) {
 				path = path.Parent()

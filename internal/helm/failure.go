@@ -93,7 +93,7 @@ func (r *Render) isLeftToInstaller(s stop) bool {
 	}
 	_, byLayer := r.cause(s, s.operands)
 	return r.Defaults || s.Kind == templates.Unset || !byLayer ||
-		slices.ContainsFunc(s.operands, func(path source.Path) bool { return isEmpty(r.value(path)) })
+		slices.ContainsFunc(s.operands, func(path source.Path) bool { return IsEmpty(r.value(path)) })
 }
 
 // isAwaited reports whether a value is one that the chart asks its installer for.

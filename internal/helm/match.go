@@ -145,7 +145,7 @@ func (m *manifest) contributors(writer templates.Segment, field source.Path, tex
 	for _, c := range m.candidates(readsOf([]templates.Segment{writer}), field, func(path source.Path, value any) bool {
 		part := fmt.Sprint(value)
 		isRead := slices.ContainsFunc(writer.Action.Reads(), func(read templates.Read) bool { return slices.Equal(read.Path, path) })
-		return !isCollection(value) && !isEmpty(value) && (isRead || strings.Contains(text, part[:min(len(part), 30)]) || m.render.isUnknown(path))
+		return !isCollection(value) && !IsEmpty(value) && (isRead || strings.Contains(text, part[:min(len(part), 30)]) || m.render.isUnknown(path))
 	}) {
 		if trials++; c.sure && len(writer.Action.Reads()) == 1 || trials <= maxTrials && m.hangsOn(field, c.path) {
 			paths = append(paths, c.path)

@@ -169,7 +169,7 @@ func (r *Render) redact(message string, paths []source.Path) string {
 	for _, path := range paths {
 		path = path.Existing(r.Values)
 		walk(r.value(path), path, func(path source.Path, value any) {
-			if text := fmt.Sprint(value); !isCollection(value) && !isEmpty(value) && strings.Contains(message, text) && r.IsSensitive(path) {
+			if text := fmt.Sprint(value); !isCollection(value) && !IsEmpty(value) && strings.Contains(message, text) && r.IsSensitive(path) {
 				secrets = append(secrets, text)
 			}
 		})

@@ -133,7 +133,7 @@ func (m *manifest) blameLineOnValue(line int, isBroken bool) (blame, bool) {
 			case r.isUnknown(read.Path), writer.Printed == "" && len(ownReads(writer)) == 1 && r.mayBeSupplied(read.Path):
 				b.trust = source.Unknown
 				return b, true
-			case isEmpty(value):
+			case IsEmpty(value):
 			case original != nil && kindOf(original) != kindOf(value) && (isCollection(original) || isCollection(value)),
 				writer.Site.Calls(serialisers...) && !isCollection(value) && standsAlone,
 				isBroken && isCollection(value) && m.startsOtherKind(writer, line):

@@ -150,7 +150,8 @@ func (r *Render) firstMissing(path source.Path) source.Path {
 	return path[:min(len(path.Existing(r.Values))+1, len(path))]
 }
 
-func isEmpty(value any) bool {
+// IsEmpty reports whether a value is null, or a string, list or map with nothing in it.
+func IsEmpty(value any) bool {
 	switch value := value.(type) {
 	case []any:
 		return len(value) == 0

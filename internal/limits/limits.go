@@ -18,6 +18,8 @@ const (
 	RenderedBytes = 64 << 20
 	// TemplateSteps bounds the loop rounds and template calls of one render.
 	TemplateSteps = 1_000_000
+	// RenderedItems bounds the lines and commas in the output of one render.
+	RenderedItems = 2_000_000
 	// TemplateActions bounds the {{ }} actions written in one template file.
 	TemplateActions = 100_000
 	// DeploymentDepth bounds a chain of Applications or Kustomizations that each

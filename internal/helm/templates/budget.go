@@ -16,6 +16,7 @@ const itemBytes = 16
 
 var (
 	overBytes   = fmt.Sprintf("rendering builds more than the limit of %d MiB", limits.RenderedBytes>>20)
+	overItems   = fmt.Sprintf("the output has more than the limit of %d lines and commas", limits.RenderedItems)
 	overSteps   = fmt.Sprintf("rendering takes more than the limit of %d loop rounds and template calls", limits.TemplateSteps)
 	overCalls   = fmt.Sprintf("templates call each other deeper than the limit of %d levels", limits.Nesting)
 	overNesting = fmt.Sprintf("a value holds itself, or is nested deeper than the limit of %d levels", limits.Nesting)
@@ -135,4 +136,13 @@ func (b *budget) checkBrackets(text string) string {
 	const frameBytes = 1 << 10
 	b.spend(len(text) + frameBytes*(strings.Count(text, "[")+strings.Count(text, "{")))
 	return text
+}
+
+// countItems bounds the YAML nodes in the output. Each costs hundreds of bytes to
+// parse, however short it is.
+func countItems(output map[string]string) (items int) {
+	for _, text := range output {
+		items += strings.Count(text, "\n") + strings.Count(text, ",")
+	}
+	return items
 }

@@ -14,6 +14,7 @@ import (
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/engine"
 
+	"github.com/kval-lint/kval-lint/internal/limits"
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
@@ -104,6 +105,9 @@ func Run(ctx context.Context, input Input) *Result {
 		case failure == nil && next.needsAll:
 			input.Set.unprunable.Store(true)
 			continue
+		case failure == nil && countItems(output) > limits.RenderedItems:
+			r.Failures = []Failure{{Kind: OverLimit, Message: overItems}}
+			return r
 		case failure == nil:
 			maps.DeleteFunc(output, func(name, _ string) bool { return skip(name) })
 			r.Output = output
