@@ -60,11 +60,7 @@ func build(files *repo.Repo, name string, role model.Role) []*model.Unit {
 	if unit == nil {
 		return nil
 	}
-	mayPatch := strings.Contains(file.Text, "$patch")
-	for _, object := range unit.Objects {
-		isPodTemplate := object.Kind() == "Pod" && podTemplateName.MatchString(path.Base(name))
-		object.Partial = role == model.Fragment || isPodTemplate || mayPatch && isPatch(object.Data)
-	}
+	markPartial(file, unit.Objects, role)
 	return []*model.Unit{unit}
 }
 

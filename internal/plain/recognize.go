@@ -3,7 +3,6 @@ package plain
 import (
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/kube/api"
@@ -56,9 +55,6 @@ func looksLikeObject(doc *source.Document) bool {
 	return named && versionName.MatchString(apiVersion) && (apiVersion == "v1" || group != "" && api.IsBuiltInGroup(group))
 }
 
-// podTemplateName marks the pods that Spark, Flink or Airflow complete and then create.
-var podTemplateName = regexp.MustCompile(`(?i)pod[-_]?template`)
-
 // isBuiltIn reports whether a document shows that its file goes to kubectl.
 func isBuiltIn(doc *source.Document) bool {
 	return api.AnyKind(source.Get[string](doc.Data, "apiVersion"), source.Get[string](doc.Data, "kind")) != nil
@@ -73,20 +69,4 @@ func dedented(text string) string {
 		return text
 	}
 	return strings.ReplaceAll("\n"+text, "\n"+first[1], "\n")
-}
-
-// isPatch reports whether data holds a directive of strategic merge patches, as
-// the input of "kubectl patch" may.
-func isPatch(data any) bool {
-	switch data := data.(type) {
-	case []any:
-		return slices.ContainsFunc(data, isPatch)
-	case map[string]any:
-		for key, value := range data {
-			if key == "$patch" || isPatch(value) {
-				return true
-			}
-		}
-	}
-	return false
 }
