@@ -83,7 +83,7 @@ func (r release) addDocument(values *deploy.Values, item expression, chart deplo
 		addFrom(arguments[0].definition().location().Span, func() { values.AddMap(arguments[0].field(), false) })
 	} else if arguments := item.call("file"); len(arguments) == 1 {
 		if file := r.readFile(arguments[0].text()); file != nil {
-			addFrom(file.Path, func() { values.AddFile(file, false) })
+			addFrom(file.Path, func() { values.AddFile(firstDocument(file), false) })
 		} else {
 			r.addUnreadFile(values, arguments[0].textField())
 		}
@@ -93,8 +93,17 @@ func (r release) addDocument(values *deploy.Values, item expression, chart deplo
 		}
 		values.AddUnknown(item.textField())
 	} else if text := item.textField(); text.Text() != "" {
+		text.Value = firstDocument(source.NewFile("", []byte(text.Text()))).Text
 		addFrom(item.location().Span, func() { values.AddText(text, false) })
 	}
+}
+
+// firstDocument returns the part of a values file that the provider reads.
+func firstDocument(file *source.File) *source.File {
+	if documents := source.ParseYAML(file); len(documents) > 1 {
+		return file.Masked(file.Text[:documents[0].End])
+	}
+	return file
 }
 
 func (r release) addUnreadFile(values *deploy.Values, named deploy.Field) {
