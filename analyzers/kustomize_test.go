@@ -42,6 +42,23 @@ func TestOneFindingNamesEveryOverlay(t *testing.T) {
 	}
 }
 
+func TestLongListDoesNotHideTheBreakingPatch(t *testing.T) {
+	pod := func(prefix, volume string) string {
+		return "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  volumes: [" + volume + "]\n  containers:\n" +
+			"  - name: a\n    image: a\n    volumeMounts: [{name: data, mountPath: /data}]\n    env:\n" +
+			repeated(250, func(n int) string { return fmt.Sprintf("    - {name: %s%d, value: v}\n", prefix, n) })
+	}
+	patch := strings.Replace(pod("B", "{name: data, $patch: delete}"), "    volumeMounts: [{name: data, mountPath: /data}]\n", "", 1)
+	findings := run(t, mapFS(map[string]string{
+		"kustomization.yaml": "resources: [pod.yaml]\npatches: [{path: patch.yaml}]\n",
+		"pod.yaml":           pod("A", "{name: data, emptyDir: {}}"),
+		"patch.yaml":         patch,
+	}), lint.Options{})
+	if len(findings) != 1 || findings[0].Span.File.Path != "patch.yaml" {
+		t.Errorf("got %q", describe(findings))
+	}
+}
+
 func TestKustomizeBombsMeetALimit(t *testing.T) {
 	const settings = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {a: b}\n"
 	aliases := "a0: &a0 [text]\n" + repeated(40, func(n int) string { return fmt.Sprintf("a%d: &a%d [*a%d, *a%d]\n", n+1, n+1, n, n) })

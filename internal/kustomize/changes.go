@@ -9,8 +9,14 @@ import (
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
-// maxChanges bounds the work on one faulty object, since each change is judged.
-const maxChanges = 200
+// These bound the work on one faulty object. Past them, a fault stays on the
+// line that wrote its field.
+const (
+	// maxChanges is how many changes are judged.
+	maxChanges = 200
+	// maxCompared is the longest list that is compared: pairing all its items takes cubic time.
+	maxCompared = 64
+)
 
 // Step implements source.History.
 func (t *tracer) Step(path source.Path, part source.Part) int { return t.locate(path, part).order }
@@ -62,6 +68,9 @@ func (c *comparison) compareMaps(path source.Path, built, first map[string]any) 
 }
 
 func (c *comparison) compareLists(path source.Path, built, first []any) {
+	if max(len(built), len(first)) > maxCompared {
+		return
+	}
 	kept := map[int]bool{}
 	for i, item := range built {
 		var was any
