@@ -18,18 +18,18 @@ func (m *manifest) blame(path source.Path, part source.Part) blame {
 	value, _ := path.Lookup(m.Data)
 	key := m.Document.Locate(path, source.Key).Span
 	// A finding on the key of a known map or list is about what it lacks.
-	aboutContent := part == source.Value || path.Key() == "" || m.isKnownField(path) && (value == nil || isCollection(value))
+	aboutContent := part == source.Value || path.Key() == "" || m.isKnownField(path) && (value == nil || source.IsCollection(value))
 	if !aboutContent {
 		b := m.blameKey(path, key)
 		// With no type to go by, a key that is named after its value is taken to be right.
-		if b.writer.Action == nil && m.typeAt(path.Parent()) == nil && isCollection(value) {
+		if b.writer.Action == nil && m.typeAt(path.Parent()) == nil && source.IsCollection(value) {
 			if content, found := m.blameCollection(path, value); found && content.value.Key() == path.Key() {
 				return m.excuseGaps(content, path)
 			}
 		}
 		return b
 	}
-	if IsEmpty(value) || !isCollection(value) {
+	if IsEmpty(value) || !source.IsCollection(value) {
 		return m.blameScalar(path, value, key)
 	}
 	b, found := m.blameCollection(path, value)
@@ -186,7 +186,7 @@ func (m *manifest) blameHole(writers []templates.Segment, value any) (blame, boo
 			}
 		}
 	}
-	if isCollection(value) || first.value == nil {
+	if source.IsCollection(value) || first.value == nil {
 		return blame{}, false
 	}
 	return first, true
@@ -260,7 +260,7 @@ func (m *manifest) isMangled(path source.Path, original, rendered any, writer te
 	// Quoting the value would not help where the template prints it bare.
 	parent := m.typeAt(path.Parent())
 	isFreeText := path.Key() == "value" || parent != nil && (parent.Shape == api.Map || parent.Shape == api.List)
-	return isFreeText && !isCollection(rendered) && !m.fits(path, rendered) && !writer.Site.Calls(serialisers...)
+	return isFreeText && !source.IsCollection(rendered) && !m.fits(path, rendered) && !writer.Site.Calls(serialisers...)
 }
 
 var serialisers = []string{"toYaml", "mustToYaml", "toYamlPretty", "toJson", "mustToJson"}

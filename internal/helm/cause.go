@@ -40,7 +40,7 @@ func (m *manifest) hangsOn(field, path source.Path) bool {
 		changed = value + 1
 	}
 	rendered, _ := field.Lookup(m.Data)
-	return !m.keeps(m.render.rerun(m.name, path, changed), field, func(value any) bool { return !isCollection(value) && value == rendered })
+	return !m.keeps(m.render.rerun(m.name, path, changed), field, func(value any) bool { return !source.IsCollection(value) && value == rendered })
 }
 
 // broughtAbout moves a fault in text that the user cannot edit to the user's
@@ -49,7 +49,7 @@ func (m *manifest) broughtAbout(b blame, field source.Path, location source.Loca
 	r := m.render
 	rendered, _ := field.Lookup(m.Data)
 	suspects := conditions(b.writer.Guard)
-	if m.Err == nil && (rendered == nil || isCollection(rendered)) {
+	if m.Err == nil && (rendered == nil || source.IsCollection(rendered)) {
 		// What a map lacks may have been switched off.
 		for _, writer := range m.writers(m.content(field)) {
 			if writer.IsBlock() {
@@ -90,7 +90,7 @@ func addsNothing(other, rendered any) bool {
 			return false
 		}
 	}
-	return kindOf(other) == kindOf(rendered) && (isCollection(rendered) || other == rendered)
+	return kindOf(other) == kindOf(rendered) && (source.IsCollection(rendered) || other == rendered)
 }
 
 // firstCause returns the first suspect that is the user's, and with whose default
@@ -101,7 +101,7 @@ func (r *Render) firstCause(template string, suspects []source.Path, persists fu
 		// A read that goes through a scalar or a null is stopped there.
 		if _, isSet := r.writer(path); !isSet || len(r.firstMissing(path)) < len(path) {
 			path = r.firstMissing(path)
-			if _, isNull := r.writer(path); !isNull && !isCollection(r.value(path.Parent())) {
+			if _, isNull := r.writer(path); !isNull && !source.IsCollection(r.value(path.Parent())) {
 				path = path.Parent()
 			}
 		}

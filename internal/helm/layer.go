@@ -197,7 +197,7 @@ func (l *Layer) applySet(merged map[string]any) []model.Finding {
 // values have only a placeholder for one.
 func reachesIntoUnknown(set, earlier any) bool {
 	if text, isText := earlier.(string); isText {
-		return isCollection(set) && model.Placeholder(text) != ""
+		return source.IsCollection(set) && model.Placeholder(text) != ""
 	}
 	fields, _ := set.(map[string]any)
 	earlierFields, _ := earlier.(map[string]any)

@@ -124,7 +124,7 @@ func (p part) content(path source.Path) source.Span {
 	data, _ := path.Lookup(p.Data)
 	_, isList := data.([]any)
 	end := p.File.LineStart(line) + len(p.File.Line(line))
-	if isWritten := value != key || path.Key() == ""; isWritten && !isCollection(data) && value.End < end && !strings.HasPrefix(value.Text(), "|") {
+	if isWritten := value != key || path.Key() == ""; isWritten && !source.IsCollection(data) && value.End < end && !strings.HasPrefix(value.Text(), "|") {
 		end = value.End // a comment or the rest of a flow map follows
 	}
 	for line++; line <= p.File.LineCount() && p.File.LineStart(line) < p.End; line++ {
@@ -205,12 +205,4 @@ func walk(value any, path source.Path, visit func(source.Path, any)) {
 			walk(item, path.Child(i), visit)
 		}
 	}
-}
-
-func isCollection(value any) bool {
-	switch value.(type) {
-	case map[string]any, []any:
-		return true
-	}
-	return false
 }

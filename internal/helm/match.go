@@ -80,9 +80,9 @@ func sameData(value, rendered any) bool {
 		items, isList := rendered.([]any)
 		return isList && slices.EqualFunc(value, items, sameData)
 	case string:
-		return value == rendered || strings.Contains(value, "{{") && !isCollection(rendered)
+		return value == rendered || strings.Contains(value, "{{") && !source.IsCollection(rendered)
 	}
-	return !isCollection(rendered) && withFloats(value) == withFloats(rendered)
+	return !source.IsCollection(rendered) && withFloats(value) == withFloats(rendered)
 }
 
 func (m *manifest) findKey(reads []templates.Read, field source.Path) (source.Path, bool) {
@@ -128,10 +128,10 @@ func (m *manifest) findScalar(reads []templates.Read, field source.Path, rendere
 		if template, _ := value.(string); strings.Contains(template, "{{") && path.Key() != field.Key() {
 			return template == rendered
 		}
-		return sameData(value, rendered) || value != nil && (!isCollection(value) || text[0:min(len(text), 4)] == "map[") && fmt.Sprint(value) == text
+		return sameData(value, rendered) || value != nil && (!source.IsCollection(value) || text[0:min(len(text), 4)] == "map[") && fmt.Sprint(value) == text
 	})
 	for _, c := range found[:min(len(found), maxTrials)] {
-		if c.sure || field == nil || isCollection(rendered) || m.hangsOn(field, c.path) {
+		if c.sure || field == nil || source.IsCollection(rendered) || m.hangsOn(field, c.path) {
 			return c.path, true
 		}
 	}
@@ -145,7 +145,7 @@ func (m *manifest) contributors(writer templates.Segment, field source.Path, tex
 	for _, c := range m.candidates(readsOf([]templates.Segment{writer}), field, func(path source.Path, value any) bool {
 		part := fmt.Sprint(value)
 		isRead := slices.ContainsFunc(writer.Action.Reads(), func(read templates.Read) bool { return slices.Equal(read.Path, path) })
-		return !isCollection(value) && !IsEmpty(value) && (isRead || strings.Contains(text, part[:min(len(part), 30)]) || m.render.isUnknown(path))
+		return !source.IsCollection(value) && !IsEmpty(value) && (isRead || strings.Contains(text, part[:min(len(part), 30)]) || m.render.isUnknown(path))
 	}) {
 		if trials++; c.sure && len(writer.Action.Reads()) == 1 || trials <= maxTrials && m.hangsOn(field, c.path) {
 			paths = append(paths, c.path)

@@ -125,7 +125,7 @@ func (r *Render) guardOrigin(layer *Layer, prefix source.Path) {
 			return location
 		}
 		// The name builds every map and list on the way to the value.
-		if value, _ := path.Lookup(layer.Values); layer.Set.Name != nil && (part == source.Key || isCollection(value)) {
+		if value, _ := path.Lookup(layer.Values); layer.Set.Name != nil && (part == source.Key || source.IsCollection(value)) {
 			location = layer.Set.Name.Locate(nil, source.Value)
 		}
 		return location.AtMost(source.Derived)
@@ -169,7 +169,7 @@ func (r *Render) redact(message string, paths []source.Path) string {
 	for _, path := range paths {
 		path = path.Existing(r.Values)
 		walk(r.value(path), path, func(path source.Path, value any) {
-			if text := fmt.Sprint(value); !isCollection(value) && !IsEmpty(value) && strings.Contains(message, text) && r.IsSensitive(path) {
+			if text := fmt.Sprint(value); !source.IsCollection(value) && !IsEmpty(value) && strings.Contains(message, text) && r.IsSensitive(path) {
 				secrets = append(secrets, text)
 			}
 		})

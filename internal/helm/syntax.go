@@ -72,7 +72,7 @@ const maxShownLine = 120
 
 func (r *Render) isShowable(m *manifest, line int) bool {
 	text, writers := m.File.Line(line), m.writers(m.File.LineSpan(line))
-	isSensitive := func(read templates.Read) bool { return r.IsSensitive(read.Path) || isCollection(r.value(read.Path)) }
+	isSensitive := func(read templates.Read) bool { return r.IsSensitive(read.Path) || source.IsCollection(r.value(read.Path)) }
 	return slices.ContainsFunc(visible(writers), isAction) && len(text) <= maxShownLine && !m.File.Concealed(line) &&
 		!secretLine.MatchString(text) && !slices.ContainsFunc(readsOf(writers), isSensitive)
 }
@@ -134,9 +134,9 @@ func (m *manifest) blameLineOnValue(line int, isBroken bool) (blame, bool) {
 				b.trust = source.Unknown
 				return b, true
 			case IsEmpty(value):
-			case original != nil && kindOf(original) != kindOf(value) && (isCollection(original) || isCollection(value)),
-				writer.Site.Calls(serialisers...) && !isCollection(value) && standsAlone,
-				isBroken && isCollection(value) && m.startsOtherKind(writer, line):
+			case original != nil && kindOf(original) != kindOf(value) && (source.IsCollection(original) || source.IsCollection(value)),
+				writer.Site.Calls(serialisers...) && !source.IsCollection(value) && standsAlone,
+				isBroken && source.IsCollection(value) && m.startsOtherKind(writer, line):
 				return b, true
 			}
 		}

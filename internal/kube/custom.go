@@ -63,7 +63,7 @@ func (s *shape) withMetadataChecked(value any, path source.Path, schema *structu
 	case []any:
 		items := slices.Clone(value)
 		for i, item := range items {
-			if isCollection(item) {
+			if source.IsCollection(item) {
 				items[i] = s.withMetadataChecked(item, path.Child(i), schema.Items)
 			}
 		}
@@ -75,7 +75,7 @@ func (s *shape) withMetadataChecked(value any, path source.Path, schema *structu
 				if fields[name] = s.checkMetadata(inner, path); fields[name] == nil {
 					delete(fields, name)
 				}
-			} else if isCollection(inner) {
+			} else if source.IsCollection(inner) {
 				fields[name] = s.withMetadataChecked(inner, path.Child(name), child(schema, name))
 			}
 		}

@@ -19,8 +19,8 @@ type Judge struct {
 
 type groupKind struct{ group, kind string }
 
-// NewJudge returns a judge for a unit's objects, or objects like them.
-func NewJudge(cluster *model.Cluster, unit *model.Unit) *Judge {
+// newJudge returns a judge for a unit's objects, or objects like them.
+func newJudge(cluster *model.Cluster, unit *model.Unit) *Judge {
 	judge := &Judge{cluster: cluster, shared: unit.Name != ""}
 	for _, object := range unit.Objects {
 		if group, kind, isCRD := object.Defines(); isCRD {

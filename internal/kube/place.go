@@ -45,7 +45,7 @@ func (w *wording) place(err *field.Error) placed {
 	if len(p.absent) == 0 && p.path.Key() == bad && !holds(data, p.path, bad) {
 		p.part = source.Key
 	}
-	if value, _ := p.path.Lookup(data); len(p.absent) == 0 && (!isCollection(value) || p.part == source.Key || w.custom && len(p.path) > 0 && p.path[0] != "metadata") {
+	if value, _ := p.path.Lookup(data); len(p.absent) == 0 && (!source.IsCollection(value) || p.part == source.Key || w.custom && len(p.path) > 0 && p.path[0] != "metadata") {
 		return p
 	}
 
@@ -76,7 +76,7 @@ func (w *wording) mentionsBelow(root source.Path) map[string]source.Path {
 	first := map[string]source.Path{}
 	search(w.shape.repaired, root, func(path source.Path, value any) bool {
 		texts := []string{path.Key()}
-		if text, isScalar := scalarText(value); isScalar && !isCollection(value) {
+		if text, isScalar := scalarText(value); isScalar && !source.IsCollection(value) {
 			texts = append(texts, text)
 		}
 		for _, text := range texts {
@@ -151,11 +151,5 @@ func (w *wording) bridge(p *placed) {
 func holds(data any, path source.Path, text string) bool {
 	value, _ := path.Lookup(data)
 	written, isScalar := scalarText(value)
-	return isScalar && !isCollection(value) && written == text
-}
-
-func isCollection(value any) bool {
-	_, isMap := value.(map[string]any)
-	_, isList := value.([]any)
-	return isMap || isList
+	return isScalar && !source.IsCollection(value) && written == text
 }

@@ -105,7 +105,7 @@ func (w *wording) isPlaceholder(p placed) bool {
 		return model.Placeholder(text) != ""
 	}
 	value, _ := p.path.Lookup(w.shape.repaired)
-	if !isCollection(value) {
+	if !source.IsCollection(value) {
 		// A field that may not be there at all is wrong with every value.
 		return held(nil, value) && p.Type != field.ErrorTypeForbidden
 	}

@@ -34,7 +34,7 @@ func basisOfUndefined(object *model.Object) Basis {
 		return NoSchema
 	case object.APIVersion() == "" || kind == "":
 		return NotServed
-	case slices.Contains(toolGroups, group), strings.HasSuffix(group, ".config.k8s.io"), IsLocalConfig(object),
+	case slices.Contains(toolGroups, group), strings.HasSuffix(group, ".config.k8s.io"), isLocalConfig(object),
 		group == "" && kind == "Template" && object.Data["objects"] != nil, // for "oc process"
 		api.IsBuiltInGroup(group) && slices.Contains(unstoredKinds, kind):
 		return OtherTool
@@ -64,7 +64,7 @@ func misspellsBuiltInGroup(group, kind string) bool {
 	return !strings.Contains(group, ".") || slices.Contains(groups, group) || match.Clear && strings.HasSuffix(group, ".k8s.io")
 }
 
-// IsLocalConfig reports whether an object is marked as never being applied.
-func IsLocalConfig(object *model.Object) bool {
+// isLocalConfig reports whether an object is marked as never being applied.
+func isLocalConfig(object *model.Object) bool {
 	return source.Get[string](object.Data, "metadata", "annotations", "config.kubernetes.io/local-config") == "true"
 }

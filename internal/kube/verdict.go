@@ -26,7 +26,7 @@ var Analyzer = &analysis.Analyzer{
 	ResultType: reflect.TypeFor[[]Judged](),
 	Run: func(pass *analysis.Pass) (any, error) {
 		scope := model.ScopeOf(pass)
-		judge := NewJudge(scope.Cluster, scope.Unit)
+		judge := newJudge(scope.Cluster, scope.Unit)
 		judged := make([]Judged, len(scope.Objects))
 		for i, object := range scope.Objects {
 			judged[i] = Judged{Object: object, Verdict: judge.Verdict(object)}

@@ -39,12 +39,12 @@ func (w *wording) warning(text string) (Fault, bool) {
 	if strings.HasPrefix(text, "tls: ") || strings.HasPrefix(text, "x509: ") {
 		// A certificate that is filled in later does not parse either.
 		_, pending := search(w.object.Data, nil, func(_ source.Path, value any) bool {
-			return value == "" || model.Placeholder(fmt.Sprint(value)) != "" && !isCollection(value)
+			return value == "" || model.Placeholder(fmt.Sprint(value)) != "" && !source.IsCollection(value)
 		})
 		return Fault{Class: Warning, Path: source.Path{"type"}, Message: "the TLS certificate and key do not load: " + detail}, !pending && len(w.shape.faults) == 0
 	}
 	fault := Fault{Class: Warning, Path: p.path.Existing(w.object.Data), Message: message}
-	if value, _ := fault.Path.Lookup(w.object.Data); isCollection(value) {
+	if value, _ := fault.Path.Lookup(w.object.Data); source.IsCollection(value) {
 		fault.aspect = text
 	}
 	return fault, !w.lost.explains(p, w.custom) && !w.isPlaceholder(p)

@@ -88,7 +88,7 @@ func (w *wording) rejection(p placed) Fault {
 	fault := Fault{Class: Invalid, Path: path, Part: p.part}
 	if len(p.absent) > 0 {
 		fault.aspect = p.target().String()
-	} else if isCollection(value) && p.part == source.Value {
+	} else if source.IsCollection(value) && p.part == source.Value {
 		fault.aspect = p.Error.Error()
 	}
 	detail := reword(p.Detail)
@@ -119,7 +119,7 @@ func (w *wording) rejection(p placed) Fault {
 		return fault
 	case p.Type == field.ErrorTypeRequired && isEmpty(value):
 		fault.Class, fault.Message = Missing, subject(path)+" must not be empty"
-	case p.Type == field.ErrorTypeRequired && isCollection(value):
+	case p.Type == field.ErrorTypeRequired && source.IsCollection(value):
 		fault.Class, fault.Message = Missing, subject(path)+" is incomplete"
 	case p.Type == field.ErrorTypeDuplicate:
 		fault.Message = "duplicate " + strings.TrimPrefix(name, "an ")

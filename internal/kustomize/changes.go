@@ -50,7 +50,7 @@ func (c *comparison) compare(path source.Path, built, first any) {
 	case []any:
 		c.compareLists(path, built, source.Get[[]any](first))
 	}
-	if first == nil || !isCollection(built) {
+	if first == nil || !source.IsCollection(built) {
 		c.record(c.blame(path, source.Value), path, first)
 	}
 }

@@ -28,8 +28,8 @@ func conflicts(data map[string]any, path source.Path) []source.Path {
 		if spec := source.Get[map[string]any](data, key); spec["minAvailable"] != nil && spec["maxUnavailable"] != nil {
 			return []source.Path{path.Child("minAvailable"), path.Child("maxUnavailable")}
 		}
-	case isCollection(siblings[key]) && isOneOf(parent):
-		keys = slices.DeleteFunc(sortedKeys(siblings), func(other string) bool { return other == key || !isCollection(siblings[other]) })
+	case source.IsCollection(siblings[key]) && isOneOf(parent):
+		keys = slices.DeleteFunc(sortedKeys(siblings), func(other string) bool { return other == key || !source.IsCollection(siblings[other]) })
 	case key == "requests" || parent.Key() == "requests":
 		return overLimit(data, path)
 	case path.String() == "spec.template.metadata.labels" || path.String() == "spec.selector" || path.String() == "spec.selector.matchLabels":

@@ -73,7 +73,7 @@ func likeness(built, written any) int {
 			return 1
 		}
 		for key, value := range written {
-			if other, has := fields[key]; has && isCollection(value) {
+			if other, has := fields[key]; has && source.IsCollection(value) {
 				score += min(likeness(other, value), 100)
 			} else if has && other == value {
 				score += 1 + identityWeights[key]

@@ -51,7 +51,7 @@ func (t *tracer) effect(e entry, path source.Path, part source.Part, value any, 
 	case "commonLabels", "commonAnnotations":
 		inAnnotations := path.Parent().Key() == "annotations"
 		_, isSet := e.fields()[key]
-		return when(isSet && !isCollection(value) && e.text(key) == text && (!inAnnotations || e.field == "commonAnnotations"), e.child(key), part)
+		return when(isSet && !source.IsCollection(value) && e.text(key) == text && (!inAnnotations || e.field == "commonAnnotations"), e.child(key), part)
 	case "replicas":
 		return when(key == "replicas" && e.text("count") == text, e.child("count"), source.Value)
 	case "images":

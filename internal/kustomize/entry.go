@@ -81,18 +81,10 @@ func encode(value any) string {
 
 func textAt(data any, path ...any) string {
 	value, _ := source.Path(path).Lookup(data)
-	if value == nil || isCollection(value) {
+	if value == nil || source.IsCollection(value) {
 		return ""
 	}
 	return fmt.Sprint(value)
-}
-
-func isCollection(value any) bool {
-	switch value.(type) {
-	case map[string]any, []any:
-		return true
-	}
-	return false
 }
 
 // shape names a value's type for a message.

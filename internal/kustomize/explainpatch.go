@@ -85,7 +85,7 @@ func differentShape(ours, theirs any, ourPath, theirPath source.Path) (source.Pa
 	if ours == nil || theirs == nil {
 		return nil, nil, false
 	}
-	if (isCollection(ours) || isCollection(theirs)) && shape(ours) != shape(theirs) {
+	if (source.IsCollection(ours) || source.IsCollection(theirs)) && shape(ours) != shape(theirs) {
 		return ourPath, theirPath, true
 	}
 	switch ours := ours.(type) {

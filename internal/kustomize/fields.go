@@ -123,7 +123,7 @@ func (c *fieldChecker) unknown(fields map[string]any, key string, names []string
 
 // mismatch reports a value of the wrong type, and returns what was meant, or nil.
 func (c *fieldChecker) mismatch(value any, want reflect.Type, path source.Path) (meant any) {
-	if want.Kind() == reflect.String && !isCollection(value) {
+	if want.Kind() == reflect.String && !source.IsCollection(value) {
 		meant = fmt.Sprint(value)
 		if c.lenient {
 			return meant

@@ -61,7 +61,7 @@ func (t *tracer) blame(path source.Path, part source.Part) blame {
 	}
 	first, last := claims[len(claims)-1], claims[0]
 	switch {
-	case isCollection(value):
+	case source.IsCollection(value):
 		return t.blameCollection(path, part, first)
 	case part == source.Key || len(claims) > 1 && t.isMergeKey(path):
 		// Every writer spells it, and a repair of one alone would part them.
@@ -94,7 +94,7 @@ func (t *tracer) blameCollection(path source.Path, part source.Part, maker claim
 	if part == source.Value {
 		fields := source.Get[map[string]any](t.built.Data, path...)
 		for _, key := range sortedKeys(fields) {
-			if isCollection(fields[key]) {
+			if source.IsCollection(fields[key]) {
 				continue
 			}
 			if claims := t.claims(path.Child(key)); len(claims) > 1 && claims[0].order > latest.order && claims[0].value == fields[key] && claims[1].value != fields[key] {
@@ -148,7 +148,7 @@ func (t *tracer) isMergeKey(path source.Path) bool {
 // a fault in it may only follow from the step's own.
 func (t *tracer) awaitsDropped(path source.Path, writer int) bool {
 	// A scalar is settled by its last writer, but any step may add to a map or list.
-	if value, _ := path.Lookup(t.built.Data); isCollection(value) {
+	if value, _ := path.Lookup(t.built.Data); source.IsCollection(value) {
 		writer = 0
 	}
 	related := append(conflicts(t.built.Data, path), path)

@@ -90,7 +90,7 @@ func (t *tracer) lostWith(path source.Path) (claim, bool) {
 	list := path
 	switch items, isList := value.([]any); {
 	case isList && len(items) == 0:
-	case len(path) > 1 && path.Key() == "" && isCollection(value) && len(t.claims(path)) > 1:
+	case len(path) > 1 && path.Key() == "" && source.IsCollection(value) && len(t.claims(path)) > 1:
 		list = path.Parent()
 	case len(path) > 5 && path.Key() == "name" && lastKey(path.Parent()) == "volumeMounts":
 		list = path[:len(path)-5].Child("volumes")

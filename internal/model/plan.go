@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -126,16 +124,4 @@ func (p *Plan) Files(job *Job) []string {
 		}
 	}
 	return files
-}
-
-// Mentions reports whether any YAML or JSON file of a job holds one of the words.
-// It lets a planner build only the jobs that can make the objects it looks for.
-func (p *Plan) Mentions(job *Job, words ...string) bool {
-	return slices.ContainsFunc(p.Files(job), func(name string) bool {
-		if name != job.Home && !repo.IsData(name) {
-			return false
-		}
-		file, err := p.Repo.File(name)
-		return err == nil && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(file.Text, word) })
-	})
 }

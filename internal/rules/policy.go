@@ -57,6 +57,6 @@ func (o Override) SetLevel(set Set, id, name string) (err error) {
 	if err := set.Check(id); err != nil {
 		return err
 	}
-	o.Levels[id], err = ParseLevel(name)
+	o.Levels[id], err = parseLevel(name)
 	return err
 }

@@ -34,7 +34,7 @@ func NewSet(outside []*analysis.Analyzer) Set {
 		set[analyzer.Name] = Rule{ID: analyzer.Name, Summary: strings.Join(strings.Fields(summary), " "), Help: analyzer.Doc, Level: Warning}
 	}
 	for _, page := range rulesdocs.All() {
-		level, _ := ParseLevel(page.Level) // rulesdocs' test checks every page's level
+		level, _ := parseLevel(page.Level) // rulesdocs' test checks every page's level
 		set[page.ID] = Rule{ID: page.ID, Summary: page.Summary, Help: page.Markdown, Level: level}
 	}
 	return set

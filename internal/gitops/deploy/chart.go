@@ -112,7 +112,7 @@ func (s *Site) render(ctx context.Context, install Install, name string, unsure 
 	}
 	release.Package, release.Unit, release.At = chart, name, install.Chart.Named.Place()
 	if unsure {
-		release.Layers = append(release.Layers, UnknownLayer(install.Chart.Named))
+		release.Layers = append(release.Layers, unknownLayer(install.Chart.Named))
 	}
 	unit := s.Charts.Render(ctx, release)
 	unit.Problems = slices.Concat(problems, unit.Problems)

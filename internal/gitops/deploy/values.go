@@ -19,12 +19,12 @@ type Values struct {
 	Problems []model.Finding
 }
 
-// UnknownLayer stands for values that a field names but that cannot be read offline.
-func UnknownLayer(named Field) helm.Layer { return helm.Layer{Origin: named.Place(), Unknown: true} }
+// unknownLayer stands for values that a field names but that cannot be read offline.
+func unknownLayer(named Field) helm.Layer { return helm.Layer{Origin: named.Place(), Unknown: true} }
 
 // AddUnknown adds values that cannot be read, with the findings that say why.
 func (v *Values) AddUnknown(named Field, why ...model.Finding) {
-	v.Layers, v.Problems = append(v.Layers, UnknownLayer(named)), append(v.Problems, why...)
+	v.Layers, v.Problems = append(v.Layers, unknownLayer(named)), append(v.Problems, why...)
 }
 
 // AddMap adds values that are written inline.
