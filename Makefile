@@ -12,10 +12,10 @@ build: ## bin/kval-lint
 	go build -o bin/kval-lint ./cmd/kval-lint
 
 test: ## unit tests, fixtures and end-to-end scripts; needs only Go
-	go test ./...
+	go test -timeout 30m ./...
 
 race: ## the fixtures and end-to-end scripts under the race detector; needs a C compiler
-	CGO_ENABLED=1 go test -race ./analyzers ./driver
+	CGO_ENABLED=1 go test -race -vet=off -timeout 40m ./analyzers ./driver
 
 lint: ## needs golangci-lint, actionlint and shellcheck
 	go vet -tags oracle ./...

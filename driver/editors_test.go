@@ -112,7 +112,7 @@ compiler! kval-lint
 let seen = []
 for entry in getqflist()
   execute 'silent cc' len(seen) + 1
-  call add(seen, {'Path': @%%, 'Line': line('.'), 'Column': charcol('.'), 'Level': entry.type, 'Message': entry.text})
+  call add(seen, {'Path': @%%, 'Line': line('.'), 'Column': getcursorcharpos()[2], 'Level': entry.type, 'Message': entry.text})
 endfor
 call writefile([json_encode(seen)], 'vim/seen')
 qall!

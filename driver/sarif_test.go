@@ -57,10 +57,10 @@ func (l sarifLocation) String() string {
 	return fmt.Sprint(l.PhysicalLocation.ArtifactLocation.URI, " ", l.PhysicalLocation.Region)
 }
 
-func sarifOf(t *testing.T, dir string, args ...string) sarifRun {
+func sarifOf(t *testing.T, dir string) sarifRun {
 	t.Helper()
 	var log struct{ Runs []sarifRun }
-	remotetest.Must(t, json.Unmarshal([]byte(kvalLint(t, dir, append(args, "--format", "sarif")...).stdout), &log))
+	remotetest.Must(t, json.Unmarshal([]byte(kvalLint(t, dir, "--format", "sarif").stdout), &log))
 	return log.Runs[0]
 }
 

@@ -72,7 +72,9 @@ const maxShownLine = 120
 
 func (r *Render) isShowable(m *manifest, line int) bool {
 	text, writers := m.File.Line(line), m.writers(m.File.LineSpan(line))
-	isSensitive := func(read templates.Read) bool { return r.IsSensitive(read.Path) || source.IsCollection(r.value(read.Path)) }
+	isSensitive := func(read templates.Read) bool {
+		return r.IsSensitive(read.Path) || source.IsCollection(r.value(read.Path))
+	}
 	return slices.ContainsFunc(visible(writers), isAction) && len(text) <= maxShownLine && !m.File.Concealed(line) &&
 		!secretLine.MatchString(text) && !slices.ContainsFunc(readsOf(writers), isSensitive)
 }

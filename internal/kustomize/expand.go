@@ -118,13 +118,12 @@ func (x *expander) expandEntry(e entry) {
 	}
 }
 
-func (x *expander) add(s *step) *step {
+func (x *expander) add(s *step) {
 	s.scope, s.listed = x.scope, s.field
 	x.scope.steps = append(x.scope.steps, s)
 	if s.included == nil {
 		x.steps = append(x.steps, s)
 	}
-	return s
 }
 
 // drop records an entry that cannot be used, so that the ledger knows of the gap.
