@@ -1,9 +1,11 @@
 package analyzers_test
 
 import (
+	"cmp"
 	"io/fs"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/kval-lint/kval-lint/analyzers"
 	"github.com/kval-lint/kval-lint/internal/fixture"
@@ -22,6 +24,8 @@ func TestFixtures(t *testing.T) {
 func run(t testing.TB, files fs.FS, options lint.Options) []model.Finding {
 	t.Helper()
 	options.FS, options.Analyzers, options.Kubernetes = files, analyzers.All(), oracleRelease
+	// No result may depend on how fast the machine is.
+	options.BuildTime = cmp.Or(options.BuildTime, time.Hour)
 	result, err := lint.Run(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
