@@ -179,6 +179,7 @@ func TestActionOnlyNew(t *testing.T) {
 		}
 		wantText(t, readText(t, run.outputs["sarif"]), `"old.yaml"`, `"new.yaml"`)
 	}
+	h.env = append(h.env, "GITHUB_REF=refs/heads/main")
 	h.context["github.event.before"] = strings.Repeat("a", 40)
 	h.run(map[string]string{"only-new": "true"}).want(t, lintStep, "check out with fetch-depth: 0")
 }
