@@ -89,7 +89,7 @@ func isUnset(violation jsonschema.Violation, value any) bool {
 	if violation.Kind == jsonschema.MissingKey {
 		return violation.Keyword.Key() == "required"
 	}
-	return violation.Kind == jsonschema.Other && violation.Part == source.Value && helm.IsEmpty(value)
+	return violation.Kind == jsonschema.Other && violation.Part == source.Value && source.IsEmpty(value)
 }
 
 // hangsOnUnknown reports whether a value that is not known offline, other than

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/helm"
 	"github.com/kval-lint/kval-lint/internal/helm/usage"
 	"github.com/kval-lint/kval-lint/internal/jsonschema"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
@@ -55,7 +54,7 @@ func compareKeys(release *api.Release, outline jsonschema.Outline, kind *api.Typ
 	keys, patterned := outline.Keys()
 	keys = slices.DeleteFunc(keys, func(key string) bool { return release.TypeAt(kind, source.Path{key}) == nil })
 	keyword, closed := outline.Omits(example)
-	if closed && len(keys) == 0 && !patterned && !helm.IsEmpty(sample(release, kind)) && !slices.Contains(meaningfulWhenEmpty, kind.Name) {
+	if closed && len(keys) == 0 && !patterned && !source.IsEmpty(sample(release, kind)) && !slices.Contains(meaningfulWhenEmpty, kind.Name) {
 		return []conflict{{below, keyword, kind, nil}}
 	}
 	if kind.Shape == api.Map && !slices.Contains(keys, example) {

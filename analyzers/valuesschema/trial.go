@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/kval-lint/kval-lint/internal/helm"
 	"github.com/kval-lint/kval-lint/internal/helm/usage"
 	"github.com/kval-lint/kval-lint/internal/jsonschema"
 	"github.com/kval-lint/kval-lint/internal/source"
@@ -174,7 +173,7 @@ func meet(guard usage.Guard, current any) []setting {
 }
 
 func isTrue(value any) bool {
-	return !helm.IsEmpty(value) && value != false && value != 0.0 && value != int64(0)
+	return !source.IsEmpty(value) && value != false && value != 0.0 && value != int64(0)
 }
 
 func assignments(settings []setting) []setting {

@@ -12,13 +12,13 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 
 	"github.com/kval-lint/kval-lint/internal/jsonschema"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
 	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/once"
 	"github.com/kval-lint/kval-lint/internal/remote"
 	"github.com/kval-lint/kval-lint/internal/repo"
 	"github.com/kval-lint/kval-lint/internal/source"
@@ -39,8 +39,8 @@ type Location struct {
 type Catalog struct {
 	patterns []pattern
 	store    remote.Store
-	// schemas holds a func() model.Schema for each apiVersion and kind.
-	schemas sync.Map
+	// schemas holds one for each apiVersion and kind.
+	schemas once.Map[[2]string, model.Schema]
 }
 
 // New checks the templates and reads nothing. The release is nil unless the
@@ -66,12 +66,7 @@ func New(locations []Location, release *api.Release, store remote.Store) (*Catal
 // use. When there is none because one is unfetched or broken, it returns false
 // with a Schema that only says so.
 func (c *Catalog) Lookup(apiVersion, kind string) (model.Schema, bool) {
-	key := [2]string{apiVersion, kind}
-	find, known := c.schemas.Load(key)
-	if !known {
-		find, _ = c.schemas.LoadOrStore(key, sync.OnceValue(func() model.Schema { return c.find(apiVersion, kind) }))
-	}
-	found := find.(func() model.Schema)()
+	found := c.schemas.Get([2]string{apiVersion, kind}, func() model.Schema { return c.find(apiVersion, kind) })
 	_, usable := found.(*schema)
 	return found, usable
 }

@@ -29,7 +29,7 @@ func (m *manifest) blame(path source.Path, part source.Part) blame {
 		}
 		return b
 	}
-	if IsEmpty(value) || !source.IsCollection(value) {
+	if source.IsEmpty(value) || !source.IsCollection(value) {
 		return m.blameScalar(path, value, key)
 	}
 	b, found := m.blameCollection(path, value)
@@ -159,7 +159,7 @@ var hole = regexp.MustCompile(`^$|^[-.:/]|[-.:/]$|--|\.\.|<nil>|^0$|^Og==$`)
 
 // blameHole explains a field that is empty, wholly or in part, by an empty value.
 func (m *manifest) blameHole(writers []templates.Segment, value any) (blame, bool) {
-	if !IsEmpty(value) && !hole.MatchString(fmt.Sprint(value)) {
+	if !source.IsEmpty(value) && !hole.MatchString(fmt.Sprint(value)) {
 		return blame{}, false
 	}
 	r := m.render
@@ -170,9 +170,9 @@ func (m *manifest) blameHole(writers []templates.Segment, value any) (blame, boo
 			continue
 		}
 		reads := ownReads(writer)
-		gaveAll := IsEmpty(value) || writer.Text == "" || writer.Text == "0" || strings.Contains(writer.Text, "<nil>")
+		gaveAll := source.IsEmpty(value) || writer.Text == "" || writer.Text == "0" || strings.Contains(writer.Text, "<nil>")
 		for _, read := range reads {
-			if !IsEmpty(r.value(read.Path)) || !gaveAll && !hole.MatchString(writer.Text) {
+			if !source.IsEmpty(r.value(read.Path)) || !gaveAll && !hole.MatchString(writer.Text) {
 				continue
 			}
 			w, isSet := r.writer(read.Path)

@@ -3,7 +3,6 @@ package helm
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/kval-lint/kval-lint/internal/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/source"
@@ -11,12 +10,11 @@ import (
 
 // rerun runs a template again with one value changed.
 func (r *Render) rerun(template string, path source.Path, value any) *templates.Result {
-	run, _ := r.reruns.LoadOrStore(fmt.Sprintf("%s %s=%#v", template, path, value), sync.OnceValue(func() *templates.Result {
+	return r.reruns.Get(fmt.Sprintf("%s %s=%#v", template, path, value), func() *templates.Result {
 		values := templates.Copy(r.Values)
 		setPath(values, path, value)
 		return r.result.Vary(template, values)
-	}))
-	return run.(func() *templates.Result)()
+	})
 }
 
 // keeps reports whether the manifest's template, in another run, still writes
@@ -66,7 +64,7 @@ func (m *manifest) broughtAbout(b blame, field source.Path, location source.Loca
 	if !found {
 		cause, found = r.enablingValue(m.chart)
 	}
-	if !found && b.value != nil && !b.onValue && r.Release.own == (authored{}) && IsEmpty(r.value(b.value)) {
+	if !found && b.value != nil && !b.onValue && r.Release.own == (authored{}) && source.IsEmpty(r.value(b.value)) {
 		// The chart needs a value that the release leaves out.
 		return source.Location{Span: r.Release.Place().Span, Trust: max(b.trust, source.Derived), Via: append(location.Via, writes)}
 	} else if !found {

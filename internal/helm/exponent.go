@@ -21,7 +21,7 @@ func (m *manifest) exponents() []model.Finding {
 		return nil
 	}
 	var findings []model.Finding
-	walk(m.Data, nil, func(path source.Path, value any) {
+	source.Walk(m.Data, nil, func(path source.Path, value any) {
 		text, _ := value.(string)
 		if !strings.Contains(text, "e+") || !exponentForm.MatchString(text) || m.isQuantity(path) {
 			return

@@ -93,7 +93,7 @@ func (r *Render) isLeftToInstaller(s stop) bool {
 	}
 	_, byLayer := r.cause(s, s.operands)
 	return r.Defaults || s.Kind == templates.Unset || !byLayer ||
-		slices.ContainsFunc(s.operands, func(path source.Path) bool { return IsEmpty(r.value(path)) })
+		slices.ContainsFunc(s.operands, func(path source.Path) bool { return source.IsEmpty(r.value(path)) })
 }
 
 // isAwaited reports whether a value is one that the chart asks its installer for.
@@ -177,7 +177,7 @@ func (r *Render) failedString(s stop) (found source.Path, isFound bool) {
 		return nil, false
 	}
 	for _, read := range callerInFile(s.Action).AllReads() {
-		walk(r.value(read.Path), read.Path, func(path source.Path, value any) {
+		source.Walk(r.value(read.Path), read.Path, func(path source.Path, value any) {
 			text, _ := value.(string)
 			fails := s.Action.Site.InFile() && !templates.Parses(text) || !s.Action.Site.InFile() && strings.Contains(text, s.Action.Site.Span.Text())
 			if !isFound && fails && !isRefusal(s.Failure) {

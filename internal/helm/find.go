@@ -36,11 +36,6 @@ type place struct {
 	name  string
 }
 
-func (b *Builder) remember(key any, find func() *Package) *Package {
-	once, _ := b.packages.LoadOrStore(key, sync.OnceValue(find))
-	return once.(func() *Package)()
-}
-
 // Local returns the chart folder or archive at a path of the repository or of
 // an external tree, or nil if there is none.
 func (b *Builder) Local(files *repo.Repo, name string) *Package {
@@ -48,7 +43,7 @@ func (b *Builder) Local(files *repo.Repo, name string) *Package {
 	if !found {
 		return nil
 	}
-	return b.remember(at, func() *Package {
+	return b.packages.Get(at, func() *Package {
 		found := &Package{load: sync.OnceValue(func() *loaded { return newLoader(b.env).root(at) })}
 		found.addInputs(at)
 		if files != b.env.Repo {
@@ -101,7 +96,7 @@ func (p place) dependency(repository string) (place, bool) {
 // Named returns the repository's chart with this name and exact version, or nil.
 func (b *Builder) Named(name, version string) *Package {
 	type nameAndVersion [2]string
-	return b.remember(nameAndVersion{name, version}, func() *Package {
+	return b.packages.Get(nameAndVersion{name, version}, func() *Package {
 		for _, dir := range b.folders {
 			metadata := fieldsIn(b.env.Repo, path.Join(dir, chartFile))
 			if metadata["name"] == name && metadata["version"] == version {
@@ -115,7 +110,7 @@ func (b *Builder) Named(name, version string) *Package {
 // Remote returns a chart from the cache, or nil if it has not been fetched; the
 // caller then reports model.RuleMissingInput.
 func (b *Builder) Remote(ref remote.Chart) *Package {
-	return b.remember(ref, func() *Package {
+	return b.packages.Get(ref, func() *Package {
 		archive, cached := b.env.Remote.Chart(ref)
 		if !cached {
 			return nil

@@ -16,7 +16,7 @@ import (
 // is not at hand: an unknown layer, an absent subchart, or the installer.
 func (r *Render) mayBeSupplied(path source.Path) bool {
 	switch {
-	case !IsEmpty(r.value(path)):
+	case !source.IsEmpty(r.value(path)):
 		return false
 	case r.Incomplete || r.isUnknown(path) || r.mayComeFromAbsent(path):
 		return true
@@ -114,7 +114,9 @@ func (r *Render) findInstallers() []*source.File {
 // content is a value that only the installer sets.
 func (m *manifest) lacksInstallersItems(path source.Path) bool {
 	r := m.render
-	isInstallers := func(read templates.Read) bool { return IsEmpty(r.value(read.Path)) && r.isSetByInstaller(read.Path) }
+	isInstallers := func(read templates.Read) bool {
+		return source.IsEmpty(r.value(read.Path)) && r.isSetByInstaller(read.Path)
+	}
 	for key, field := range source.Get[map[string]any](m.Data, path...) {
 		if field != nil {
 			continue

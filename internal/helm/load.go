@@ -13,6 +13,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/jsonschema"
 	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/once"
 	"github.com/kval-lint/kval-lint/internal/remote"
 	"github.com/kval-lint/kval-lint/internal/source"
 )
@@ -31,7 +32,7 @@ type loaded struct {
 	incomplete bool
 	// outputs holds the parsed documents of each text that a template has written.
 	// Most are the same under every set of values.
-	outputs sync.Map
+	outputs once.Map[string, []part]
 }
 
 // content is one chart as it is stored, before aliases and conditions.

@@ -2,7 +2,6 @@ package helm
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -50,11 +49,7 @@ func (r *Render) split(result *templates.Result) []*manifest {
 }
 
 func (l *loaded) parse(output string) []part {
-	once, isKnown := l.outputs.Load(output)
-	if !isKnown {
-		once, _ = l.outputs.LoadOrStore(output, sync.OnceValue(func() []part { return parseOutput(output) }))
-	}
-	return once.(func() []part)()
+	return l.outputs.Get(output, func() []part { return parseOutput(output) })
 }
 
 // parseOutput splits as Helm does, whose own function gives no offsets. Unlike
@@ -190,19 +185,4 @@ func (r *Render) checkManifests() []model.Finding {
 		findings = slices.Concat(findings, m.repeatedKeys(), m.exponents())
 	}
 	return findings
-}
-
-// walk visits a value and everything in it, in a fixed order.
-func walk(value any, path source.Path, visit func(source.Path, any)) {
-	visit(path, value)
-	switch value := value.(type) {
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			walk(value[key], path.Child(key), visit)
-		}
-	case []any:
-		for i, item := range value {
-			walk(item, path.Child(i), visit)
-		}
-	}
 }

@@ -32,7 +32,7 @@ func (m *manifest) candidates(reads []templates.Read, field source.Path, accept 
 			continue
 		}
 		seen[read.Path.String()] = true
-		walk(whole, read.Path, func(path source.Path, value any) {
+		source.Walk(whole, read.Path, func(path source.Path, value any) {
 			if accept(path, value) {
 				score, isCopy := m.likeness(path, field, len(read.Path))
 				found = append(found, candidate{path: path, score: score, sure: isCopy || !read.Indirect && len(path) == len(read.Path)})
@@ -145,7 +145,7 @@ func (m *manifest) contributors(writer templates.Segment, field source.Path, tex
 	for _, c := range m.candidates(readsOf([]templates.Segment{writer}), field, func(path source.Path, value any) bool {
 		part := fmt.Sprint(value)
 		isRead := slices.ContainsFunc(writer.Action.Reads(), func(read templates.Read) bool { return slices.Equal(read.Path, path) })
-		return !source.IsCollection(value) && !IsEmpty(value) && (isRead || strings.Contains(text, part[:min(len(part), 30)]) || m.render.isUnknown(path))
+		return !source.IsCollection(value) && !source.IsEmpty(value) && (isRead || strings.Contains(text, part[:min(len(part), 30)]) || m.render.isUnknown(path))
 	}) {
 		if trials++; c.sure && len(writer.Action.Reads()) == 1 || trials <= maxTrials && m.hangsOn(field, c.path) {
 			paths = append(paths, c.path)
@@ -156,7 +156,7 @@ func (m *manifest) contributors(writer templates.Segment, field source.Path, tex
 
 func (r *Render) findNumber(reads []templates.Read, number float64) (found source.Path, isFound bool) {
 	for _, read := range reads {
-		walk(r.value(read.Path), read.Path, func(path source.Path, value any) {
+		source.Walk(r.value(read.Path), read.Path, func(path source.Path, value any) {
 			if !isFound && value == number {
 				found, isFound = path, true
 			}

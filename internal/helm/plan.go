@@ -9,9 +9,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/once"
 	"github.com/kval-lint/kval-lint/internal/repo"
 	"github.com/kval-lint/kval-lint/internal/source"
 )
@@ -37,8 +37,8 @@ type Builder struct {
 	env model.Env
 	// folders lists the repository's charts, subcharts included.
 	folders []string
-	// packages holds a func() *Package for each place or remote.Chart asked for.
-	packages sync.Map
+	// packages holds one for each place or remote.Chart asked for.
+	packages once.Map[any, *Package]
 }
 
 // Plan claims the repository's charts, and adds a job for each way to render

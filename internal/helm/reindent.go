@@ -73,7 +73,7 @@ func (m *manifest) faultsWithIndent(line, indent int) (faults int, parses bool) 
 		return 0, false
 	}
 	moved := &manifest{part: part{Document: documents[0]}, render: m.render}
-	walk(moved.Data, nil, func(path source.Path, value any) {
+	source.Walk(moved.Data, nil, func(path source.Path, value any) {
 		if moved.isUnknownField(path) || value != nil && !moved.fits(path, value) {
 			faults++
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/jsonschema"
 	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/once"
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
@@ -81,7 +82,7 @@ type Render struct {
 	violations func() []jsonschema.Violation
 	secrets    func() []source.Path
 	installers func() []*source.File
-	reruns     sync.Map
+	reruns     once.Map[string, *templates.Result]
 }
 
 // Render builds a release. The unit's Input is a *Render, unless the chart

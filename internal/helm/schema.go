@@ -25,7 +25,7 @@ func (r *Render) checkSchemas() []jsonschema.Violation {
 // isRefusedBySchema reports whether a value already has a finding that Helm
 // would stop at, so that what it leads to in the output needs no second one.
 func (r *Render) isRefusedBySchema(path source.Path) bool {
-	if IsEmpty(r.value(path)) && (r.Release.own.installerMayAdd || r.Incomplete) && r.isRequiredBySchema(path) {
+	if source.IsEmpty(r.value(path)) && (r.Release.own.installerMayAdd || r.Incomplete) && r.isRequiredBySchema(path) {
 		return false // that finding is only a note
 	}
 	return r.isRequiredBySchema(path) || slices.ContainsFunc(r.violations(), func(v jsonschema.Violation) bool {

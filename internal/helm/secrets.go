@@ -168,8 +168,8 @@ func (r *Render) redact(message string, paths []source.Path) string {
 	var secrets []string
 	for _, path := range paths {
 		path = path.Existing(r.Values)
-		walk(r.value(path), path, func(path source.Path, value any) {
-			if text := fmt.Sprint(value); !source.IsCollection(value) && !IsEmpty(value) && strings.Contains(message, text) && r.IsSensitive(path) {
+		source.Walk(r.value(path), path, func(path source.Path, value any) {
+			if text := fmt.Sprint(value); !source.IsCollection(value) && !source.IsEmpty(value) && strings.Contains(message, text) && r.IsSensitive(path) {
 				secrets = append(secrets, text)
 			}
 		})

@@ -135,7 +135,7 @@ func (m *manifest) blameLineOnValue(line int, isBroken bool) (blame, bool) {
 			case r.isUnknown(read.Path), writer.Printed == "" && len(ownReads(writer)) == 1 && r.mayBeSupplied(read.Path):
 				b.trust = source.Unknown
 				return b, true
-			case IsEmpty(value):
+			case source.IsEmpty(value):
 			case original != nil && kindOf(original) != kindOf(value) && (source.IsCollection(original) || source.IsCollection(value)),
 				writer.Site.Calls(serialisers...) && !source.IsCollection(value) && standsAlone,
 				isBroken && source.IsCollection(value) && m.startsOtherKind(writer, line):

@@ -150,17 +150,6 @@ func (r *Render) firstMissing(path source.Path) source.Path {
 	return path[:min(len(path.Existing(r.Values))+1, len(path))]
 }
 
-// IsEmpty reports whether a value is null, or a string, list or map with nothing in it.
-func IsEmpty(value any) bool {
-	switch value := value.(type) {
-	case []any:
-		return len(value) == 0
-	case map[string]any:
-		return len(value) == 0
-	}
-	return value == nil || value == ""
-}
-
 // repeatedValues reports the keys that a values file sets twice.
 func (r *Render) repeatedValues() []model.Finding {
 	layers := slices.Clone(r.Layers)

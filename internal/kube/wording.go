@@ -117,7 +117,7 @@ func (w *wording) rejection(p placed) Fault {
 		w.overLimit(&fault)
 	case p.Type == field.ErrorTypeTypeInvalid && w.wrongType(&fault, p, value):
 		return fault
-	case p.Type == field.ErrorTypeRequired && isEmpty(value):
+	case p.Type == field.ErrorTypeRequired && source.IsEmpty(value):
 		fault.Class, fault.Message = Missing, subject(path)+" must not be empty"
 	case p.Type == field.ErrorTypeRequired && source.IsCollection(value):
 		fault.Class, fault.Message = Missing, subject(path)+" is incomplete"
@@ -180,12 +180,6 @@ func (w *wording) overLimit(fault *Fault) {
 		fault.Path, fault.Related, fault.Relation = limit, request, "sets the request"
 		fault.Help = "a number without a unit is bytes, and m is a thousandth; write Mi or Gi"
 	}
-}
-
-func isEmpty(value any) bool {
-	fields, isMap := value.(map[string]any)
-	items, isList := value.([]any)
-	return value == nil || value == "" || isMap && len(fields) == 0 || isList && len(items) == 0
 }
 
 func (w *wording) suggestValue(fault *Fault, value any, detail string) bool {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
@@ -25,7 +26,7 @@ type abridgement struct {
 }
 
 func abridge(doc *source.Document) abridgement {
-	if textAt(doc.Data, "kind") != "CustomResourceDefinition" || len(doc.RepeatedKeys()) > 0 {
+	if textAt(doc.Data, "kind") != model.CRDKind || len(doc.RepeatedKeys()) > 0 {
 		return abridgement{}
 	}
 	text, cuts := cutSchemas(doc)
@@ -34,7 +35,7 @@ func abridge(doc *source.Document) abridgement {
 		return abridgement{}
 	}
 	schemas, safe := map[string]any{}, true
-	walk(rest[0].Data, nil, func(path source.Path, value any) {
+	source.Walk(rest[0].Data, nil, func(path source.Path, value any) {
 		if token, _ := value.(string); path.Key() == schemaKey && strings.HasPrefix(token, schemaToken) {
 			schema := source.Get[map[string]any](doc.Data, path...)
 			schemas[token], safe = schema, safe && schema != nil && !readsDifferently(schema)

@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -11,7 +10,6 @@ import (
 
 	"sigs.k8s.io/kustomize/api/resource"
 
-	"github.com/kval-lint/kval-lint/internal/limits"
 	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/source"
 )
@@ -43,7 +41,7 @@ func isRepeatIn(doc *source.Document, span source.Span) bool {
 
 // settle builds again and again, without one more failing step each time.
 func (b *Build) settle() []*resource.Resource {
-	allowed := cmp.Or(b.builder.env.BuildTime, limits.BuildTime)
+	allowed := b.builder.env.BuildTime
 	// Finding a step takes several runs, each of which has the full time.
 	deadline := time.Now().Add(3 * allowed)
 	for {

@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/once"
 	"github.com/kval-lint/kval-lint/internal/remote"
 	"github.com/kval-lint/kval-lint/internal/repo"
 	"github.com/kval-lint/kval-lint/internal/source"
@@ -28,14 +29,14 @@ type Builder struct {
 	inflate Inflater
 
 	// Many roots share a base, so all that is read is kept.
-	kustomizations memo[place, *kustomization]
-	named          memo[*kustomization, references]
-	manifests      memo[*source.File, []*manifest]
-	trees          memo[remote.Git, *repo.Repo]
-	downloads      memo[string, *source.File]
-	crds           memo[*kustomization, []*item]
-	idle           memo[source.Span, bool]
-	matched        memo[*kustomization, map[source.Span]bool]
+	kustomizations once.Map[place, *kustomization]
+	named          once.Map[*kustomization, references]
+	manifests      once.Map[*source.File, []*manifest]
+	trees          once.Map[remote.Git, *repo.Repo]
+	downloads      once.Map[string, *source.File]
+	crds           once.Map[*kustomization, []*item]
+	idle           once.Map[source.Span, bool]
+	matched        once.Map[*kustomization, map[source.Span]bool]
 	// loadsAnywhere reports whether builds may read files outside their folders.
 	loadsAnywhere func() bool
 	// users gives the roots that include each Component.

@@ -21,7 +21,7 @@ func (b *Builder) definitions(ctx context.Context, root *kustomization, kind str
 	otherKind := func(it *item) bool {
 		return source.Get[string](it.source().Data, "spec", "names", "kind") != kind
 	}
-	crds := slices.DeleteFunc(slices.Clone(b.crds.get(root, func() []*item { return outline().crds() })), otherKind)
+	crds := slices.DeleteFunc(slices.Clone(b.crds.Get(root, func() []*item { return outline().crds() })), otherKind)
 	if !slices.ContainsFunc(crds, func(it *item) bool { return len(it.editors()) > 0 }) {
 		var objects []*model.Object
 		for _, it := range crds {

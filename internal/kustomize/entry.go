@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/source"
@@ -106,36 +105,10 @@ func shape(value any) string {
 
 func sortedKeys[V any](fields map[string]V) []string { return slices.Sorted(maps.Keys(fields)) }
 
-// walk visits every value of some data, parents first and keys in order.
-func walk(data any, path source.Path, visit func(source.Path, any)) {
-	visit(path, data)
-	switch data := data.(type) {
-	case map[string]any:
-		for _, key := range sortedKeys(data) {
-			walk(data[key], path.Child(key), visit)
-		}
-	case []any:
-		for i, item := range data {
-			walk(item, path.Child(i), visit)
-		}
-	}
-}
-
 // lastKey returns the last map key on a path: the name of a field or of its list.
 func lastKey(path source.Path) string {
 	for len(path) > 0 && path.Key() == "" {
 		path = path.Parent()
 	}
 	return path.Key()
-}
-
-// A memo computes each of its values once. It is safe for concurrent use.
-type memo[K comparable, V any] struct{ values sync.Map }
-
-func (m *memo[K, V]) get(key K, compute func() V) V {
-	value, known := m.values.Load(key)
-	if !known {
-		value, _ = m.values.LoadOrStore(key, sync.OnceValue(compute))
-	}
-	return value.(func() V)()
 }

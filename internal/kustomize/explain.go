@@ -101,7 +101,7 @@ func explainReplacement(s *step, text string) model.Finding {
 		return from.child("options").finding(ruleBuild, "the replacement's source has too few parts for this index")
 	case field != nil:
 		at := s.entry
-		walk(s.value, nil, func(path source.Path, value any) {
+		source.Walk(s.value, nil, func(path source.Path, value any) {
 			if value == any(field[1]) && lastKey(path) == "fieldPaths" {
 				at = s.child(path...)
 			}

@@ -54,7 +54,7 @@ func wrongAddress(candidates []*item, patch *model.Object) source.Path {
 // explainMerge finds the field of a patch that cannot be merged.
 func explainMerge(s *step, text string) (finding model.Finding) {
 	object := s.objects[0]
-	walk(object.Data, nil, func(path source.Path, value any) {
+	source.Walk(object.Data, nil, func(path source.Path, value any) {
 		if finding.Message == "" && path.Key() == "$patch" && !slices.Contains([]any{"delete", "replace", "merge"}, any(textAt(value))) {
 			finding = model.At(object.Origin.Locate(path, source.Value), ruleBuild, `$patch must be "delete", "replace" or "merge"`)
 		}

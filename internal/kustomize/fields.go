@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/once"
 	"github.com/kval-lint/kval-lint/internal/source"
 	"github.com/kval-lint/kval-lint/internal/suggest"
 )
@@ -159,10 +160,10 @@ func wanted(t reflect.Type) string {
 	}
 }
 
-var fieldTables memo[reflect.Type, map[string]reflect.Type]
+var fieldTables once.Map[reflect.Type, map[string]reflect.Type]
 
 func jsonFields(t reflect.Type) map[string]reflect.Type {
-	return fieldTables.get(t, func() map[string]reflect.Type {
+	return fieldTables.Get(t, func() map[string]reflect.Type {
 		fields := map[string]reflect.Type{}
 		for _, field := range reflect.VisibleFields(t) {
 			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {

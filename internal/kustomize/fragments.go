@@ -56,7 +56,7 @@ func hasDirective(tree *repo.Repo, name string) (has bool) {
 		return false
 	}
 	for _, doc := range source.ParseYAML(file) {
-		walk(doc.Data, nil, func(path source.Path, _ any) {
+		source.Walk(doc.Data, nil, func(path source.Path, _ any) {
 			has = has || path.Key() == "$patch" && !slices.ContainsFunc(path, func(key any) bool { return strings.HasPrefix(textAt(key), "patch") })
 		})
 	}

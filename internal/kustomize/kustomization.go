@@ -32,7 +32,7 @@ type kustomization struct {
 
 // kustomization returns what a folder has, or nil.
 func (b *Builder) kustomization(dir place) *kustomization {
-	return b.kustomizations.get(dir, func() *kustomization {
+	return b.kustomizations.Get(dir, func() *kustomization {
 		names := dir.kustomizationFiles()
 		if len(names) == 0 {
 			return nil

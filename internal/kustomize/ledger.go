@@ -234,7 +234,7 @@ func (p *pool) generate(s *step) {
 }
 
 // unprefixed are the kinds whose names kustomize leaves alone.
-var unprefixed = []string{"CustomResourceDefinition", "APIService", "Namespace"}
+var unprefixed = []string{model.CRDKind, "APIService", "Namespace"}
 
 func (p *pool) transform(s *step) {
 	items := p.items

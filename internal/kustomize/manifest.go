@@ -19,7 +19,7 @@ type manifest struct {
 }
 
 func (b *Builder) parse(file *source.File) []*manifest {
-	return b.manifests.get(file, func() []*manifest {
+	return b.manifests.Get(file, func() []*manifest {
 		var manifests []*manifest
 		for _, doc := range source.ParseYAML(file) {
 			manifests = append(manifests, &manifest{

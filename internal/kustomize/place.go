@@ -32,10 +32,7 @@ func (p place) resolve(name string) (place, error) {
 	return target, err
 }
 
-func (p place) isListed() bool {
-	_, listed := slices.BinarySearch(p.repo.Files, p.path)
-	return listed
-}
+func (p place) isListed() bool { return p.repo.Lists(p.path) }
 
 func (p place) isDir() bool {
 	return !p.isListed() && (len(p.repo.Below(p.path)) > 0 || p.repo.IsDir(p.path))

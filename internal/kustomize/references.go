@@ -45,11 +45,11 @@ func (b *Builder) references(k *kustomization) references {
 	if k.path == "" {
 		return find()
 	}
-	return b.named.get(k, find)
+	return b.named.Get(k, find)
 }
 
 func (b *Builder) collect(refs *references, dir place, data any) {
-	walk(data, nil, func(at source.Path, value any) {
+	source.Walk(data, nil, func(at source.Path, value any) {
 		name, _ := value.(string)
 		key := lastKey(at)
 		mayBeFolder := len(at) == 2 && slices.Contains(folderKeys, key)

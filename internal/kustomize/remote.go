@@ -105,7 +105,7 @@ func (x *expander) findInTree(e entry, tree *repo.Repo, dir string) (input, bool
 }
 
 func (b *Builder) tree(ref remote.Git) *repo.Repo {
-	return b.trees.get(ref, func() *repo.Repo {
+	return b.trees.Get(ref, func() *repo.Repo {
 		files, cached := b.env.Remote.Git(ref)
 		if !cached {
 			return nil
@@ -115,7 +115,7 @@ func (b *Builder) tree(ref remote.Git) *repo.Repo {
 }
 
 func (b *Builder) download(address string) *source.File {
-	return b.downloads.get(address, func() *source.File {
+	return b.downloads.Get(address, func() *source.File {
 		content, cached := b.env.Remote.File(address)
 		if !cached {
 			return nil

@@ -45,7 +45,7 @@ func (t *tracer) read(s *step, field []string, rest source.Path, part source.Par
 	// A local-config object is read, but is not in the output.
 	from.built = cmp.Or(from.built, from.source())
 	var found source.Path
-	walk(from.built.Data, nil, func(path source.Path, _ any) {
+	source.Walk(from.built.Data, nil, func(path source.Path, _ any) {
 		if found == nil && len(path) == len(field) && selects(field, from.built.Data, path) {
 			found = path
 		}

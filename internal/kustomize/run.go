@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,7 +25,7 @@ var errTimeout = errors.New("the build ran out of time")
 // kustomize cannot be interrupted, so a run that takes too long is left behind,
 // and ends at its next read.
 func (b *Build) run(skip func(*step) bool) ([]*resource.Resource, error) {
-	ctx, cancel := context.WithTimeoutCause(b.ctx, cmp.Or(b.builder.env.BuildTime, limits.BuildTime), errTimeout)
+	ctx, cancel := context.WithTimeoutCause(b.ctx, b.builder.env.BuildTime, errTimeout)
 	defer cancel()
 	type result struct {
 		resources []*resource.Resource

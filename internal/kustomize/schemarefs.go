@@ -11,7 +11,7 @@ import (
 // only leads to further references.
 func refersToItself(schema map[string]any) bool {
 	next := map[string][]string{}
-	walk(schema, nil, func(path source.Path, value any) {
+	source.Walk(schema, nil, func(path source.Path, value any) {
 		ref, isText := value.(string)
 		if !isText || path.Key() != "$ref" {
 			return

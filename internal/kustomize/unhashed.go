@@ -24,7 +24,7 @@ func (b *Build) Unhashed() []model.Finding {
 		if user.built == nil || user.partial || user.id().Kind == model.CRDKind {
 			continue
 		}
-		walk(user.built.Data, nil, func(path source.Path, value any) {
+		source.Walk(user.built.Data, nil, func(path source.Path, value any) {
 			name, _ := value.(string)
 			for _, it := range hashed[name] {
 				if refersTo(it.id().Kind, user.built.Data, path) && b.misses(user.built, path, it.built) {

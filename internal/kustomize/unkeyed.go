@@ -20,7 +20,7 @@ func (b *Build) Unkeyed() []model.Finding {
 			continue
 		}
 		t := &tracer{item: it, build: b}
-		walk(it.built.Data, nil, func(path source.Path, value any) {
+		source.Walk(it.built.Data, nil, func(path source.Path, value any) {
 			if _, isList := value.([]any); !isList {
 				return
 			}

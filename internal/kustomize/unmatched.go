@@ -50,9 +50,9 @@ func (b *Build) neverMatches(component *scope, at source.Span) bool {
 	if component.via == nil || component.via.requested {
 		return false
 	}
-	return b.builder.idle.get(at, func() bool {
+	return b.builder.idle.Get(at, func() bool {
 		return !slices.ContainsFunc(b.builder.users()[component.kustomization], func(root *kustomization) bool {
-			return b.builder.matched.get(root, func() map[source.Span]bool { return b.matchedIn(root) })[at]
+			return b.builder.matched.Get(root, func() map[source.Span]bool { return b.matchedIn(root) })[at]
 		})
 	})
 }
@@ -189,7 +189,7 @@ func (b *Build) imagesBefore(s *step) (images []string, known bool) {
 	isImage := b.imageFields(s)
 	known = true
 	collect := func(data any, at source.Path) {
-		walk(data, at, func(field source.Path, value any) {
+		source.Walk(data, at, func(field source.Path, value any) {
 			if text, isText := value.(string); (isText || value == asBuilt{}) && isImage(field) {
 				images, known = append(images, text), known && isText
 			}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/once"
 	"github.com/kval-lint/kval-lint/internal/repo"
 	"github.com/kval-lint/kval-lint/internal/source"
 )
@@ -20,7 +21,7 @@ type crdIndex struct {
 	makers []crdMaker
 	// files are all such files, for the CRDs that no job makes.
 	files []*crdFile
-	found sync.Map // group/kind to func() []*model.Object
+	found once.Map[string, []*model.Object] // by group/kind
 }
 
 type crdMaker struct {
@@ -83,12 +84,7 @@ func newCRDFile(file *source.File) *crdFile {
 }
 
 func (x *crdIndex) find(group, kind string) []*model.Object {
-	key := group + "/" + kind
-	once, known := x.found.Load(key)
-	if !known {
-		once, _ = x.found.LoadOrStore(key, sync.OnceValue(func() []*model.Object { return x.search(group, kind) }))
-	}
-	return once.(func() []*model.Object)()
+	return x.found.Get(group+"/"+kind, func() []*model.Object { return x.search(group, kind) })
 }
 
 func (x *crdIndex) search(group, kind string) []*model.Object {

@@ -13,21 +13,18 @@ import (
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
-// makePlan lists every job in the repository. The order matters: each planner
-// leaves alone the files that an earlier one has claimed.
-func makePlan(ctx context.Context, env model.Env, options Options) *model.Plan {
+// makePlan lists every job in the repository, and says which are asked for. The
+// order matters: each planner leaves alone the files that an earlier one has claimed.
+func makePlan(ctx context.Context, env model.Env, options Options) (*model.Plan, *selection) {
 	plan := &model.Plan{Env: env, Roles: map[string]model.Role{}, Excluded: options.Excluded}
-	plan.Needs = newSelection(plan, options).needs
-	named := map[string]bool{}
-	for _, target := range options.Targets {
-		named[target.Path] = true
-	}
+	selection := newSelection(plan, options)
+	plan.Needs = selection.needs
 
 	charts := helm.Plan(plan, options.ValueSets)
 	overlays := kustomize.Plan(plan, inflater(charts))
-	plain.Plan(plan, named)
+	plain.Plan(plan, selection.named)
 	gitops.Plan(ctx, plan, charts, overlays)
-	return plan
+	return plan, selection
 }
 
 // inflater has the Helm builder render kustomize's helmCharts entries, so that

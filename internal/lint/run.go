@@ -38,14 +38,13 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	}
 
 	discover(ctx, env.Repo, options)
-	plan := makePlan(ctx, env, options)
+	plan, selection := makePlan(ctx, env, options)
 	crds, err := newCRDIndex(ctx, plan, options.CRDFiles)
 	if err != nil {
 		return nil, err
 	}
 	suite.cluster = &model.Cluster{API: env.API, VersionChosen: env.VersionChosen, CRDs: crds.find, Catalog: options.Catalog, Remote: env.Remote}
 
-	selection := newSelection(plan, options)
 	jobs := slices.DeleteFunc(plan.Jobs, func(job *model.Job) bool { return !selection.needs(job) })
 	outcomes := make([]outcome, len(jobs))
 	var done atomic.Int64

@@ -53,7 +53,7 @@ func NewExternal(fsys fs.FS, label string) *Repo { return &Repo{FS: fsys, label:
 func (r *Repo) File(name string) (*source.File, error) {
 	load, known := r.texts.Load(name)
 	if !known {
-		if _, listed := slices.BinarySearch(r.Files, name); !listed {
+		if !r.Lists(name) {
 			target, err := r.Resolve(name)
 			if err != nil {
 				return nil, err
@@ -87,7 +87,7 @@ func (r *Repo) decode(name string) (*source.File, error) {
 // Bytes returns a file as it is saved, within limits.FileBytes. It is not cached.
 func (r *Repo) Bytes(name string) ([]byte, error) {
 	// Opening a named pipe would block. Discovery lists only regular files.
-	if _, listed := slices.BinarySearch(r.Files, name); !listed {
+	if !r.Lists(name) {
 		if info, err := fs.Stat(r.FS, name); err == nil && !info.Mode().IsRegular() {
 			return nil, &fs.PathError{Op: "read", Path: name, Err: errNotRegular}
 		}
@@ -119,6 +119,12 @@ func (r *Repo) Head(name string) source.Span {
 func (r *Repo) IsDir(name string) bool {
 	info, err := fs.Stat(r.FS, name)
 	return err == nil && info.IsDir()
+}
+
+// Lists reports whether Discover found a file.
+func (r *Repo) Lists(name string) bool {
+	_, listed := slices.BinarySearch(r.Files, name)
+	return listed
 }
 
 // Below lists the discovered files at any depth in a folder, sorted.

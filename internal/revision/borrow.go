@@ -26,8 +26,7 @@ func (t *Tree) borrow() {
 			return fs.SkipDir
 		}
 		if err == nil && entry.Type().IsRegular() && t.nodes[name] == nil {
-			_, listed := slices.BinarySearch(visible.Files, name)
-			if above := t.committedAbove(name); above.entry.Mode == filemode.Dir && !listed {
+			if above := t.committedAbove(name); above.entry.Mode == filemode.Dir && !visible.Lists(name) {
 				t.addBorrowed(name, filemode.Regular).ignored = true
 			} else if above.entry.Mode == filemode.Submodule && above.unmoved {
 				t.addBorrowed(name, filemode.Regular)

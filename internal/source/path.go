@@ -103,12 +103,3 @@ func Get[T any](data any, path ...any) T {
 	typed, _ := value.(T)
 	return typed
 }
-
-// IsCollection reports whether a decoded value is a map or a list.
-func IsCollection(value any) bool {
-	switch value.(type) {
-	case map[string]any, []any:
-		return true
-	}
-	return false
-}

@@ -95,20 +95,6 @@ func TestDocumentsMeanWhatTheyMeanToKubectl(t *testing.T) {
 	}
 }
 
-func eachField(data any, path source.Path, visit func(source.Path, any)) {
-	visit(path, data)
-	switch data := data.(type) {
-	case map[string]any:
-		for key, value := range data {
-			eachField(value, path.Child(key), visit)
-		}
-	case []any:
-		for i, item := range data {
-			eachField(item, path.Child(i), visit)
-		}
-	}
-}
-
 // A span is right when its text, read on its own, is the key or the scalar.
 func TestSpansLieOnTheNamedField(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
@@ -118,7 +104,7 @@ func TestSpansLieOnTheNamedField(t *testing.T) {
 			text += strings.Repeat("# too large for goccy\n", 1000)
 		}
 		for _, doc := range parse(strings.ReplaceAll(text, "\n", []string{"\n", "\r\n"}[i%2])) {
-			eachField(doc.Data, nil, func(path source.Path, value any) {
+			source.Walk(doc.Data, nil, func(path source.Path, value any) {
 				if key := doc.Locate(path, source.Key); path.Key() != "" {
 					if _, same := parse(key.Span.Text() + ": 1")[0].Fields()[path.Key()]; !same || key.Trust != source.Exact {
 						t.Fatalf("%s\nkey of %s is at %s: %q", text, path, key.Span, key.Span.Text())
@@ -210,7 +196,7 @@ func FuzzSpansStayInTheFile(f *testing.F) {
 				check(repeat.First)
 				check(repeat.Last)
 			}
-			eachField(doc.Data, nil, func(path source.Path, _ any) {
+			source.Walk(doc.Data, nil, func(path source.Path, _ any) {
 				check(doc.Locate(path, source.Key).Span)
 				check(doc.Locate(path, source.Value).Span)
 			})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -45,7 +44,7 @@ func (s *Site) leastDemandOnRequested() Demand {
 func (s *Site) isInChart(name string) bool {
 	for name != "." {
 		name = path.Dir(name)
-		if _, found := slices.BinarySearch(s.Repo.Files, path.Join(name, "Chart.yaml")); found {
+		if s.Repo.Lists(path.Join(name, "Chart.yaml")) {
 			return true
 		}
 	}

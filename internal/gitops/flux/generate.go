@@ -49,7 +49,7 @@ func (k kustomization) enclosingWhole(tree deploy.Tree, dir, name string, wholes
 	for folder := path.Dir(name); folder != dir; folder = path.Dir(folder) {
 		if _, known := wholes[folder]; !known {
 			wholes[folder] = k.Site.Overlays.File(tree.Request(folder))
-			if _, isChart := slices.BinarySearch(tree.Files, folder+"/Chart.yaml"); isChart && wholes[folder] == "" {
+			if tree.Lists(folder+"/Chart.yaml") && wholes[folder] == "" {
 				wholes[folder] = folder + "/Chart.yaml"
 			}
 		}

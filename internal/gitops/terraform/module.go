@@ -40,7 +40,7 @@ func loadModule(files *repo.Repo, dir string) *module {
 	m.functions = m.newFunctions()
 	m.files = slices.DeleteFunc(slices.Clone(files.Below(dir)), func(name string) bool {
 		// OpenTofu reads x.tofu in place of x.tf.
-		_, shadowed := slices.BinarySearch(files.Files, strings.TrimSuffix(name, ".tf")+".tofu")
+		shadowed := files.Lists(strings.TrimSuffix(name, ".tf") + ".tofu")
 		return path.Dir(name) != dir || !isConfig(name) || shadowed
 	})
 	for _, name := range m.files {

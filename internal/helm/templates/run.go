@@ -15,6 +15,7 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 
 	"github.com/kval-lint/kval-lint/internal/limits"
+	"github.com/kval-lint/kval-lint/internal/once"
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
@@ -52,9 +53,9 @@ type Result struct {
 	input Input
 	// stopped holds the templates that did not run to their end.
 	stopped map[string]bool
-	// traces holds a func() *trace for each template asked about, and wholeTrace
+	// traces holds one for each template asked about, and wholeTrace
 	// the one that those share which cannot be traced alone.
-	traces     sync.Map
+	traces     once.Map[string, *trace]
 	wholeTrace func() *trace
 }
 

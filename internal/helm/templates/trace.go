@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 )
@@ -41,13 +40,12 @@ func (r *Result) traceAlone(name string) *trace {
 // trace runs a template by itself, which is cheap, unless that changes its
 // output: another template may have changed the values before it.
 func (r *Result) trace(name string) *trace {
-	once, _ := r.traces.LoadOrStore(name, sync.OnceValue(func() *trace {
+	return r.traces.Get(name, func() *trace {
 		if alone := r.traceAlone(name); alone.roots[name] != nil && alone.roots[name].text == r.Output[name] {
 			return alone
 		}
 		return r.wholeTrace()
-	}))
-	return once.(func() *trace)()
+	})
 }
 
 func (t *trace) refusalsIn(name string) []Failure {

@@ -1,0 +1,16 @@
+// Package once keeps the results of work that several goroutines ask for.
+package once
+
+import "sync"
+
+// A Map computes the value of each key once. It is safe for concurrent use.
+type Map[K comparable, V any] struct{ values sync.Map }
+
+// Get returns a key's value. The first caller computes it, and the others wait.
+func (m *Map[K, V]) Get(key K, compute func() V) V {
+	value, known := m.values.Load(key)
+	if !known {
+		value, _ = m.values.LoadOrStore(key, sync.OnceValue(compute))
+	}
+	return value.(func() V)()
+}
