@@ -6,6 +6,7 @@ linters:
   enable:
     - bodyclose
     - errorlint
+    - forbidigo
     - gocritic
     - misspell
     - nilerr
@@ -13,6 +14,17 @@ linters:
     - unconvert
     - unparam
     - usestdlibvars
+  settings:
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^(openapi\..*|resid\.(NewGvk|GvkFrom.*|From.*|NewResIdKindOnly)|resource\.Resource\.(GetGvk|CurId|OrgId|PrevIds))$
+          pkg: ^sigs\.k8s\.io/kustomize/
+          msg: this reads kyaml's process-wide schema; use internal/kustomize/schema.go
+  exclusions:
+    rules:
+      - path: ^internal/kustomize/schema(_test)?\.go$
+        linters: [forbidigo]
 formatters:
   enable: [gofmt]
 issues:

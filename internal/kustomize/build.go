@@ -43,7 +43,7 @@ func isRepeatIn(doc *source.Document, span source.Span) bool {
 func (b *Build) settle() []*resource.Resource {
 	allowed := b.builder.env.BuildTime
 	// Finding a step takes several runs, each of which has the full time.
-	deadline := time.Now().Add(3 * allowed)
+	deadline := time.Now().Add(patience * allowed)
 	for {
 		b.keepLedger()
 		resources, err := b.run(skipNone)
@@ -67,14 +67,17 @@ func (b *Build) settle() []*resource.Resource {
 }
 
 func (b *Build) giveUp(err error, allowed time.Duration) model.Finding {
-	if errors.Is(err, errTimeout) {
+	switch {
+	case errors.Is(err, errTimeout):
 		return b.root.finding(model.RuleLimit, "the build takes longer than the limit of %s", allowed)
+	case errors.Is(err, errNoTurn):
+		return b.root.finding(model.RuleLimit, "the build waited %s for others to end, since one with an openapi field must run alone", patience*allowed)
 	}
 	return b.root.finding(ruleBuild, "kustomize cannot build this: %s", cause(err))
 }
 
 func isInterruption(err error) bool {
-	return errors.Is(err, errTimeout) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	return errors.Is(err, errTimeout) || errors.Is(err, errNoTurn) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
 // dropCause reports and drops the step that makes the build fail. It returns an
@@ -102,7 +105,6 @@ func (b *Build) dropCause(failure error) error {
 // expectedCulprit returns the merge patch that both the ledger and kustomize's
 // error say has no object, which saves the search.
 func (b *Build) expectedCulprit(failure error) *step {
-	defer shareSchema()()
 	for _, s := range b.steps {
 		if s.orphan && !s.dropped && s.patch != nil && strings.Contains(failure.Error(), "no matches for Id "+idOf(s.objects[0].Data).String()) {
 			return s

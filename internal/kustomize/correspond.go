@@ -3,10 +3,6 @@ package kustomize
 import (
 	"reflect"
 	"slices"
-	"strings"
-
-	"sigs.k8s.io/kustomize/kyaml/openapi"
-	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kval-lint/kval-lint/internal/source"
 )
@@ -90,29 +86,4 @@ func likeness(built, written any) int {
 		}
 	}
 	return score
-}
-
-// mergeKeys returns the keys by which kustomize merges the list at a path of an
-// object. merges is false for a list that a patch replaces.
-func mergeKeys(object map[string]any, list source.Path) (keys []string, merges bool) {
-	schema, _ := schemaOf(object)
-	defer shareSchema()()
-	for _, part := range list {
-		key, isKey := part.(string)
-		if !isKey {
-			key = openapi.Elements
-		}
-		schema = schema.Lookup(key)
-	}
-	if schema == nil {
-		return nil, false
-	}
-	strategy, keys := schema.PatchStrategyAndKeyList()
-	return keys, strings.Contains(strategy, "merge")
-}
-
-func schemaOf(object map[string]any) (schema *openapi.ResourceSchema, found bool) {
-	defer shareSchema()()
-	schema = openapi.SchemaForResourceType(kyaml.TypeMeta{APIVersion: textAt(object, "apiVersion"), Kind: textAt(object, "kind")})
-	return schema, schema != nil
 }

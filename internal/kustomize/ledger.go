@@ -76,7 +76,6 @@ type pool struct {
 // keepLedger follows the steps, and drops those that need an object which is
 // missing for a reason that has been reported already.
 func (b *Build) keepLedger() {
-	defer shareSchema()()
 	for _, s := range b.steps {
 		s.outcome = outcome{}
 	}
@@ -139,8 +138,7 @@ func newItem(s *step, object *model.Object) *item {
 }
 
 func idOf(data map[string]any) resid.ResId {
-	group, version := resid.ParseGroupVersion(textAt(data, "apiVersion"))
-	return resid.NewResIdWithNamespace(resid.NewGvk(group, version, textAt(data, "kind")),
+	return resid.NewResIdWithNamespace(kindOf(textAt(data, "apiVersion"), textAt(data, "kind")).gvk,
 		textAt(data, "metadata", "name"), textAt(data, "metadata", "namespace"))
 }
 

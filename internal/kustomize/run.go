@@ -7,33 +7,53 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
-	"sync"
+	"time"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
-	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/kval-lint/kval-lint/internal/limits"
 )
 
-var errTimeout = errors.New("the build ran out of time")
+var (
+	errTimeout = errors.New("the build ran out of time")
+	errNoTurn  = errors.New("another build did not give up kustomize's schema")
+)
+
+// patience is how many times the limit of one run a build may spend waiting for
+// its turn, or searching for a failing step.
+const patience = 3
+
+func init() { jsonpatch.AccumulatedCopySizeLimit = limits.CopiedBytes }
 
 // run has kustomize build the steps that are neither dropped nor skipped.
-// kustomize cannot be interrupted, so a run that takes too long is left behind,
-// and ends at its next read.
 func (b *Build) run(skip func(*step) bool) ([]*resource.Resource, error) {
-	ctx, cancel := context.WithTimeoutCause(b.ctx, b.builder.env.BuildTime, errTimeout)
+	return b.layout(skip).run(b.ctx, b.builder.env.BuildTime)
+}
+
+// run has kustomize build a layout. kustomize cannot be interrupted, so a run
+// that takes too long is left behind, and ends at its next read.
+func (l layout) run(ctx context.Context, allowed time.Duration) ([]*resource.Resource, error) {
+	// The wait for other runs has a clock of its own, so that their time is not held against this one.
+	waiting, stopWaiting := context.WithTimeoutCause(ctx, patience*allowed, errNoTurn)
+	defer stopWaiting()
+	release, err := takeSchema(waiting, l.customSchema)
+	if err != nil {
+		return nil, context.Cause(waiting)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, allowed, errTimeout)
 	defer cancel()
 	type result struct {
 		resources []*resource.Resource
 		err       error
 	}
-	done, files := make(chan result, 1), b.layout(skip)
+	done := make(chan result, 1)
 	go func() {
-		resources, err := runKustomize(layoutFS{FileSystem: filesys.MakeEmptyDirInMemory(), layout: files, stopped: ctx.Err})
+		defer release()
+		resources, err := runKustomize(layoutFS{FileSystem: filesys.MakeEmptyDirInMemory(), layout: l, stopped: ctx.Err})
 		done <- result{resources, err}
 	}()
 	select {
@@ -53,45 +73,12 @@ func runKustomize(files layoutFS) (resources []*resource.Resource, err error) {
 			err = fmt.Errorf("it crashes: %v", cause)
 		}
 	}()
-	if files.customSchema {
-		defer ownSchema()()
-	} else {
-		defer shareSchema()()
-	}
 	// The default options allow neither plugins nor Helm.
 	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(files, string(filepath.Separator)+"k0")
 	if err != nil {
 		return nil, err
 	}
 	return built.Resources(), nil
-}
-
-// schemaLock guards kyaml's OpenAPI schema, which is process-wide and which
-// kyaml reads without a lock of its own.
-var schemaLock sync.RWMutex
-
-var setUp = sync.OnceFunc(func() {
-	jsonpatch.AccumulatedCopySizeLimit = limits.CopiedBytes
-	openapi.Schema()
-})
-
-// shareSchema keeps the builtin schema in place until release is called.
-func shareSchema() (release func()) {
-	setUp()
-	schemaLock.RLock()
-	return schemaLock.RUnlock
-}
-
-// ownSchema lets one build replace the schema until release is called.
-func ownSchema() (release func()) {
-	setUp()
-	schemaLock.Lock()
-	openapi.ResetOpenAPI()
-	return func() {
-		defer schemaLock.Unlock()
-		openapi.ResetOpenAPI()
-		openapi.Schema()
-	}
 }
 
 // A layoutFS serves a layout. Scopes are folders at the top, and every file can

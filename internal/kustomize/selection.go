@@ -73,10 +73,9 @@ func (p *pool) touch(it *item, t touch) {
 		case "/metadata/namespace":
 			it.rename(func(id *resid.ResId) { id.Namespace = value })
 		case "/kind":
-			it.rename(func(id *resid.ResId) { id.Gvk = resid.NewGvk(id.Group, id.Version, value) })
+			it.rename(func(id *resid.ResId) { id.Gvk = kindOf(id.ApiVersion(), value).gvk })
 		case "/apiVersion":
-			group, version := resid.ParseGroupVersion(value)
-			it.rename(func(id *resid.ResId) { id.Gvk = resid.NewGvk(group, version, id.Kind) })
+			it.rename(func(id *resid.ResId) { id.Gvk = kindOf(value, id.Kind).gvk })
 		}
 	case t.object == nil:
 	case t.object.Data["$patch"] == "delete":

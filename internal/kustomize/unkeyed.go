@@ -16,7 +16,7 @@ func (b *Build) Unkeyed() []model.Finding {
 		if it.built == nil || !slices.ContainsFunc(it.touches, func(t touch) bool { return t.patch != nil && t.object != nil }) {
 			continue
 		}
-		if _, isBuiltIn := schemaOf(it.built.Data); !isBuiltIn {
+		if schemaOf(it.built.Data) == nil {
 			continue
 		}
 		t := &tracer{item: it, build: b}
