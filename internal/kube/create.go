@@ -65,7 +65,7 @@ func create(kind *api.Kind, data map[string]any) (rejections field.ErrorList, wa
 		return nil, nil
 	}
 	// A field whose type has changed since the release leaves only its shape checked.
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(data, versioned) != nil {
+	if toTyped(data, versioned) != nil {
 		return nil, nil
 	}
 	legacyscheme.Scheme.Default(versioned)
