@@ -88,20 +88,22 @@ func (s *suite) analyze(unit *model.Unit, counts *Counts) []model.Finding {
 	}
 	unit, findings := s.screenKinds(unit, counts)
 	scope := model.NewScope(unit, s.cluster)
-	results := map[*analysis.Analyzer]any{model.Root: scope}
+	results := make(map[*analysis.Analyzer]any, len(s.ordered)+1)
+	results[model.Root] = scope
+	// A pass lasts only as long as its analyzer runs, so one serves them all.
+	pass := &analysis.Pass{Fset: scope.FileSet(), ResultOf: results}
+	pass.Report = func(diagnostic analysis.Diagnostic) {
+		if diagnostic.Category == "" || !usesModel(pass.Analyzer) {
+			diagnostic.Category = pass.Analyzer.Name
+		}
+		findings = append(findings, scope.Finding(diagnostic))
+	}
 	for _, analyzer := range s.ordered {
 		if slices.ContainsFunc(analyzer.Requires, func(needed *analysis.Analyzer) bool { _, ran := results[needed]; return !ran }) {
 			continue // the prerequisite's failure is already a finding
 		}
-		result, err := runGuarded(&analysis.Pass{
-			Analyzer: analyzer, Fset: scope.FileSet(), ResultOf: results,
-			Report: func(diagnostic analysis.Diagnostic) {
-				if diagnostic.Category == "" || !usesModel(analyzer) {
-					diagnostic.Category = analyzer.Name
-				}
-				findings = append(findings, scope.Finding(diagnostic))
-			},
-		})
+		pass.Analyzer = analyzer
+		result, err := runGuarded(pass)
 		if err != nil {
 			findings = append(findings, model.Crash(source.Span{}, fmt.Errorf("%s: %w", analyzer.Name, err)))
 			continue

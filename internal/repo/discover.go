@@ -4,10 +4,13 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+	"golang.org/x/sync/errgroup"
 )
 
 // skippedDirs are left out unless they are named: testdata as the go command
@@ -25,7 +28,9 @@ func (r *Repo) Discover(named []string) {
 		}
 	}
 	r.Unreadable = map[string]error{}
+	w.spare.SetLimit(runtime.GOMAXPROCS(0) - 1)
 	w.walk(".", nil)
+	_ = w.spare.Wait() // failures are in Unreadable
 	slices.Sort(w.files)
 	r.Files = slices.Compact(w.files)
 }
@@ -45,18 +50,33 @@ type walker struct {
 	repo   *Repo
 	named  []string
 	wanted map[string]bool // the named paths and their parents
-	files  []string
+	spare  errgroup.Group  // the workers besides the first
+
+	mu    sync.Mutex // guards files and repo.Unreadable
+	files []string
+}
+
+func (w *walker) add(name string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.files = append(w.files, name)
+}
+
+func (w *walker) fail(name string, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.repo.Unreadable[name] = err
 }
 
 func (w *walker) walk(dir string, patterns []gitignore.Pattern) {
 	entries, err := fs.ReadDir(w.repo.FS, dir)
 	if err != nil {
-		w.repo.Unreadable[dir] = err
+		w.fail(dir, err)
 	}
 	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
 		own, err := w.repo.ignorePatterns(dir)
 		if err != nil {
-			w.repo.Unreadable[path.Join(dir, ".gitignore")] = err
+			w.fail(path.Join(dir, ".gitignore"), err)
 		}
 		patterns = append(slices.Clip(patterns), own...)
 	}
@@ -71,9 +91,11 @@ func (w *walker) walk(dir string, patterns []gitignore.Pattern) {
 		case entry.IsDir() && isIgnored:
 			w.walkIgnored(name, patterns)
 		case entry.IsDir():
-			w.walk(name, patterns)
+			if !w.spare.TryGo(func() error { w.walk(name, patterns); return nil }) {
+				w.walk(name, patterns)
+			}
 		case entry.Type().IsRegular():
-			w.files = append(w.files, name)
+			w.add(name)
 		case entry.Type()&fs.ModeSymlink != 0 && IsData(name):
 			w.followLink(name)
 		}
@@ -91,10 +113,10 @@ func (w *walker) walkIgnored(dir string, patterns []gitignore.Pattern) {
 func (w *walker) followLink(name string) {
 	target, err := w.repo.Resolve(name)
 	if errors.Is(err, ErrOutside) {
-		w.repo.Unreadable[name] = err
+		w.fail(name, err)
 	}
 	if info, statErr := fs.Stat(w.repo.FS, target); err == nil && statErr == nil && info.Mode().IsRegular() {
-		w.files = append(w.files, target)
+		w.add(target)
 	}
 }
 

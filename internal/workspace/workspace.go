@@ -55,7 +55,7 @@ func Open(paths []string, stdin io.Reader, stdinName string) (*Workspace, error)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", dir, Cause(err))
 	}
-	w := &Workspace{Root: root, FS: root.FS(), workDir: workDir}
+	w := &Workspace{Root: root, FS: newRootFS(root), workDir: workDir}
 	for _, p := range places {
 		name, _ := relative(dir, p.path)
 		w.Targets = append(w.Targets, lint.Target{Path: name, Recursive: p.recursive})
