@@ -11,7 +11,9 @@ import (
 	"github.com/kval-lint/kval-lint/internal/suggest"
 )
 
-const secretWords = `(?i)(password|passwd|passphrase|token|secret|credentials|(api|secret|access|private|license)[_-]?key)`
+// secretWords end the name of a secret. "pass" must be a word of its own, unlike in "bypass".
+const secretWords = `(?:[a-z]Pass|(?i:(\b|_)pass|password|passwd|pwd|passphrase|token|secret|credentials|dsn|connection[_-]?string|` +
+	`(api|secret|access|private|license|encryption|signing|master|account|auth|ssh)[_-]?key))`
 
 var (
 	secretKey  = regexp.MustCompile(secretWords + `$`)
