@@ -94,7 +94,7 @@ func (x *expander) missing(e entry, name string) model.Finding {
 	if model.Placeholder(name) != "" {
 		return e.finding(model.RuleUnknownValue, "%q is not read, because its name is filled in later", name)
 	}
-	if inSubmodule(place{dir.repo, path.Join(dir.path, name)}) {
+	if dir.repo.InAbsentSubmodule(path.Join(dir.path, name)) {
 		return e.finding(model.RuleNotChecked, "%q is in a git submodule that is not checked out", name)
 	}
 	if dir.repo.Ignores(path.Join(dir.path, name)) {
@@ -118,25 +118,10 @@ func (x *expander) missing(e entry, name string) model.Finding {
 }
 
 func (x *expander) noKustomization(e entry, dir place) model.Finding {
-	if inSubmodule(dir) && len(dir.repo.Below(dir.path)) == 0 {
+	if dir.repo.InAbsentSubmodule(dir.path) {
 		return x.missing(e, e.text())
 	}
 	return e.finding(ruleBuild, "folder %q has no kustomization file", shown(e.text()))
-}
-
-// inSubmodule reports whether a path lies in a submodule whose folder is empty.
-func inSubmodule(p place) bool {
-	modules, err := p.repo.File(".gitmodules")
-	if err != nil {
-		return false
-	}
-	for line := range strings.Lines(modules.Text) {
-		key, value, _ := strings.Cut(line, "=")
-		if module := strings.TrimSpace(value); strings.TrimSpace(key) == "path" && module != "" && repo.Within(module, p.path) {
-			return len(p.repo.Below(module)) == 0
-		}
-	}
-	return false
 }
 
 // load returns the documents of a file that kustomize will parse, or of the text

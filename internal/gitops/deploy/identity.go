@@ -1,13 +1,11 @@
 package deploy
 
 import (
-	"bytes"
 	"context"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/config"
 	"github.com/go-git/go-git/v5/plumbing/transport"
 
 	"github.com/kval-lint/kval-lint/internal/repo"
@@ -41,19 +39,17 @@ type identity struct {
 	proven map[string]bool
 	// bootstraps holds the bootstrap repositories that have a path here.
 	bootstraps map[string]bool
-	submodules []string
 }
 
 func (s *Site) survey(ctx context.Context) {
 	id := identity{
 		present: map[string]map[string]bool{}, absent: map[string]map[string]bool{},
 		proven: map[string]bool{}, bootstraps: map[string]bool{},
-		submodules: s.gitSettings(".gitmodules", "submodule", "path"),
 	}
 	if head, err := s.Repo.Bytes(".git/HEAD"); err == nil {
 		id.branch = strings.TrimPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/")
 	}
-	for _, url := range s.gitSettings(".git/config", "remote", "url") {
+	for _, url := range s.Repo.GitSettings(".git/config", "remote", "url") {
 		if address := hostedAt(url); address != "" {
 			id.remotes = append(id.remotes, address)
 		}
@@ -113,21 +109,6 @@ func (id *identity) fitsBest(key string) bool {
 		}
 	}
 	return found > 0 && found >= len(id.absent[key])
-}
-
-// gitSettings returns an option's value in each subsection of a git config file.
-// A file that is absent or broken has none.
-func (s *Site) gitSettings(file, section, option string) []string {
-	saved, err := s.Repo.Bytes(file)
-	settings := config.New()
-	if err != nil || config.NewDecoder(bytes.NewReader(saved)).Decode(settings) != nil {
-		return nil
-	}
-	var values []string
-	for _, subsection := range settings.Section(section).Subsections {
-		values = append(values, subsection.Option(option))
-	}
-	return values
 }
 
 // hostedAt reduces the ways to spell a git URL to host/path, which also drops any

@@ -51,14 +51,12 @@ type Tree struct {
 	// OtherBranch is set when the working tree only stands in for a branch, which
 	// may have further files.
 	OtherBranch bool
-
-	submodules []string
 }
 
 // Here returns the working tree if a source is, or very likely is, this repository.
 func (s *Site) Here(git Git) (Tree, bool) {
 	kin := s.identity.kinship(git)
-	tree := Tree{Repo: s.Repo, submodules: s.identity.submodules}
+	tree := Tree{Repo: s.Repo}
 	tree.OtherBranch = !slices.Contains([]string{"", "HEAD", "main", "master", s.identity.branch}, git.Revision)
 	tree.Certain = kin == certain && !tree.OtherBranch && !git.Rearranged
 	return tree, kin != foreign
@@ -125,7 +123,7 @@ func Clean(name string) string { return path.Join(".", path.Join("/", name)) }
 // branch holds is not known.
 func (t Tree) Lacks(name string) bool {
 	_, err := t.Resolve(name)
-	return errors.Is(err, fs.ErrNotExist) && !t.OtherBranch && !slices.ContainsFunc(t.submodules, func(dir string) bool { return repo.Within(Clean(dir), name) })
+	return errors.Is(err, fs.ErrNotExist) && !t.OtherBranch && !t.InAbsentSubmodule(name)
 }
 
 // Folder returns the real path of a folder, and whether the tree has it.
