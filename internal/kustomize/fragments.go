@@ -21,7 +21,7 @@ func markFragments(plan *model.Plan, all []*kustomization) {
 		names = append(names, mentionedFiles(k)...)
 	}
 	for _, name := range plan.Repo.Files {
-		if repo.IsData(name) && plan.Role(name) == model.Plain && hasDirective(plan.Repo, name) {
+		if repo.IsData(name) && plan.Role(name) == model.Plain && holdsPatch(plan.Repo, name) {
 			names = append(names, name)
 		}
 	}
@@ -48,17 +48,8 @@ func mentionedFiles(k *kustomization) []string {
 	return names
 }
 
-// hasDirective reports a file with $patch as a key, and not just inside the text
-// of a patch that some object carries.
-func hasDirective(tree *repo.Repo, name string) (has bool) {
+func holdsPatch(tree *repo.Repo, name string) bool {
 	file, err := tree.File(name)
-	if err != nil || !strings.Contains(file.Text, "$patch:") {
-		return false
-	}
-	for _, doc := range source.ParseYAML(file) {
-		source.Walk(doc.Data, nil, func(path source.Path, _ any) {
-			has = has || path.Key() == "$patch" && !slices.ContainsFunc(path, func(key any) bool { return strings.HasPrefix(textAt(key), "patch") })
-		})
-	}
-	return has
+	return err == nil && strings.Contains(file.Text, model.PatchDirective) &&
+		slices.ContainsFunc(source.ParseYAML(file), func(doc *source.Document) bool { return model.IsPatch(doc.Data) })
 }

@@ -3,6 +3,7 @@ package plain
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/kube/api"
@@ -16,11 +17,18 @@ var podTemplateName = regexp.MustCompile(`(?i)pod[-_]?template`)
 // markPartial finds the objects that are not meant to be whole, such as the
 // input of "kubectl patch".
 func markPartial(file *source.File, objects []*model.Object, role model.Role) {
-	hasDirective := strings.Contains(file.Text, "$patch:")
+	isPatch := role == model.Fragment || strings.Contains(file.Text, model.PatchDirective) &&
+		slices.ContainsFunc(objects, func(object *model.Object) bool { return model.IsPatch(object.Data) })
 	for _, object := range objects {
-		// A custom resource with a directive more likely carries a patch than is one.
-		isPatch := hasDirective && api.AnyKind(object.APIVersion(), object.Kind()) != nil
 		isPodTemplate := object.Kind() == "Pod" && podTemplateName.MatchString(path.Base(file.Path))
-		object.Partial = role == model.Fragment || isPatch || isPodTemplate
+		object.Partial = isPatch || isPodTemplate || isSettings(object)
 	}
+}
+
+// isSettings reports a tool's own file, such as clusterctl's metadata.yaml. Its
+// kind may have a CRD, if only because a generator made one, but it has no name.
+func isSettings(object *model.Object) bool {
+	_, hasMetadata := object.Data["metadata"]
+	_, hasSpec := object.Data["spec"]
+	return !hasMetadata && !hasSpec && strings.Contains(object.Group(), ".") && !api.IsBuiltInGroup(object.Group())
 }
