@@ -19,6 +19,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/atomicfile"
 	"github.com/kval-lint/kval-lint/internal/config"
+	_ "github.com/kval-lint/kval-lint/internal/headroom" // tunes the collector
 	"github.com/kval-lint/kval-lint/internal/safetext"
 )
 
@@ -44,7 +45,6 @@ func Main(analyzers ...*analysis.Analyzer) {
 	// Without this, a closed pipe would end the process with nothing said.
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	reserveHeadroom()
 	console := takeConsole()
 	done := make(chan error, 1)
 	go func() { done <- execute(ctx, console, analyzers) }()
