@@ -7,6 +7,6 @@
 package headroom
 
 // The bytes are never touched, so they take no memory.
-var reserved []byte
+var reserved []byte //nolint:unused // The collector counts it; nothing reads it.
 
 func init() { reserved = make([]byte, 80<<20) }
