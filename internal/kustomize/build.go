@@ -41,7 +41,7 @@ func isRepeatIn(doc *source.Document, span source.Span) bool {
 
 // settle builds again and again, without one more failing step each time.
 func (b *Build) settle() []*resource.Resource {
-	allowed := b.builder.env.BuildTime
+	allowed := b.clock.allowed
 	// Finding a step takes several runs, each of which has the full time.
 	deadline := time.Now().Add(patience * allowed)
 	for {
@@ -50,7 +50,7 @@ func (b *Build) settle() []*resource.Resource {
 		if err == nil {
 			return resources
 		}
-		if !isInterruption(err) && time.Now().Before(deadline) {
+		if !isInterruption(err) && time.Now().Before(deadline.Add(b.clock.waited)) {
 			if err = b.dropCause(err); err == nil {
 				continue
 			}

@@ -18,33 +18,41 @@ import (
 	"github.com/kval-lint/kval-lint/internal/limits"
 )
 
-var (
-	errTimeout = errors.New("the build ran out of time")
-	errNoTurn  = errors.New("another build did not give up kustomize's schema")
-)
+var errTimeout = errors.New("the build ran out of time")
 
 // patience is how many times the limit of one run a build may spend waiting for
 // its turn, or searching for a failing step.
 const patience = 3
 
+// A clock keeps the time of other builds from being held against one.
+type clock struct {
+	// allowed is the time for each run, and waited is what all have spent in queues.
+	allowed, waited time.Duration
+}
+
 func init() { jsonpatch.AccumulatedCopySizeLimit = limits.CopiedBytes }
 
 // run has kustomize build the steps that are neither dropped nor skipped.
 func (b *Build) run(skip func(*step) bool) ([]*resource.Resource, error) {
-	return b.layout(skip).run(b.ctx, b.builder.env.BuildTime)
+	return b.layout(skip).run(b.ctx, &b.clock)
 }
 
 // run has kustomize build a layout. kustomize cannot be interrupted, so a run
 // that takes too long is left behind, and ends at its next read.
-func (l layout) run(ctx context.Context, allowed time.Duration) ([]*resource.Resource, error) {
-	// The wait for other runs has a clock of its own, so that their time is not held against this one.
-	waiting, stopWaiting := context.WithTimeoutCause(ctx, patience*allowed, errNoTurn)
-	defer stopWaiting()
-	release, err := takeSchema(waiting, l.customSchema)
-	if err != nil {
-		return nil, context.Cause(waiting)
+func (l layout) run(ctx context.Context, clock *clock) ([]*resource.Resource, error) {
+	queued := time.Now()
+	if l.customSchema {
+		if err := replacers.Acquire(ctx, 1); err != nil {
+			return nil, err
+		}
+		defer replacers.Release(1)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, allowed, errTimeout)
+	release, err := takeSchema(ctx, l.customSchema, patience*clock.allowed)
+	if err != nil {
+		return nil, err
+	}
+	clock.waited += time.Since(queued)
+	ctx, cancel := context.WithTimeoutCause(ctx, clock.allowed, errTimeout)
 	defer cancel()
 	type result struct {
 		resources []*resource.Resource

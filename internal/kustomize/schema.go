@@ -2,9 +2,11 @@ package kustomize
 
 import (
 	"context"
+	"errors"
 	"math"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 	"k8s.io/kube-openapi/pkg/validation/spec"
@@ -21,16 +23,26 @@ var schemaTurns = semaphore.NewWeighted(everyTurn)
 
 const everyTurn = math.MaxInt32
 
+// replacers lets one run at a time ask for every turn. No wait for a turn is then
+// longer than two runs, however many workers there are, unless a run never ends.
+var replacers = semaphore.NewWeighted(1)
+
+var errNoTurn = errors.New("another build did not give up kustomize's schema")
+
 // takeSchema waits until a run may use kyaml's schema. Runs that leave it as it
 // is share it, and one that replaces it has it alone.
-func takeSchema(ctx context.Context, replaces bool) (release func(), err error) {
+func takeSchema(ctx context.Context, replaces bool, longest time.Duration) (release func(), err error) {
 	builtin()
 	turns := int64(1)
 	if replaces {
 		turns = everyTurn
 	}
-	if err := schemaTurns.Acquire(ctx, turns); err != nil {
-		return nil, err
+	if !schemaTurns.TryAcquire(turns) {
+		waiting, stop := context.WithTimeoutCause(ctx, longest, errNoTurn)
+		defer stop()
+		if schemaTurns.Acquire(waiting, turns) != nil {
+			return nil, context.Cause(waiting)
+		}
 	}
 	if !replaces {
 		return func() { schemaTurns.Release(turns) }, nil

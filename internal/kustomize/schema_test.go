@@ -15,7 +15,7 @@ import (
 
 func mustTakeSchema(t *testing.T, replaces bool) (release func()) {
 	t.Helper()
-	release, err := takeSchema(t.Context(), replaces)
+	release, err := takeSchema(t.Context(), replaces, time.Hour)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,8 +78,9 @@ var emptyLayout = layout{own: map[string]string{"k0": "resources: []\nnamespace:
 func TestWaitingForAnotherBuildIsNotTheBuildsOwnTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		time.AfterFunc(2*time.Minute, mustTakeSchema(t, true))
-		if _, err := emptyLayout.run(t.Context(), time.Minute); err != nil {
-			t.Error(err)
+		clock := &clock{allowed: time.Minute}
+		if _, err := emptyLayout.run(t.Context(), clock); err != nil || clock.waited != 2*time.Minute {
+			t.Errorf("waited %s: %v", clock.waited, err)
 		}
 		synctest.Wait()
 	})
@@ -90,11 +91,26 @@ func TestARunThatNeverEndsHoldsUpOnlyThoseThatReplaceTheSchema(t *testing.T) {
 		defer mustTakeSchema(t, false)()
 		replacing := emptyLayout
 		replacing.customSchema = true
-		if _, err := replacing.run(t.Context(), time.Minute); !errors.Is(err, errNoTurn) {
+		if _, err := replacing.run(t.Context(), &clock{allowed: time.Minute}); !errors.Is(err, errNoTurn) {
 			t.Errorf("got %v", err)
 		}
-		if _, err := emptyLayout.run(t.Context(), time.Minute); err != nil {
+		if _, err := emptyLayout.run(t.Context(), &clock{allowed: time.Minute}); err != nil {
 			t.Error(err)
+		}
+		synctest.Wait()
+	})
+}
+
+func TestTheQueueOfRunsThatReplaceTheSchemaHasNoLimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		if !replacers.TryAcquire(1) {
+			t.Fatal("an earlier run is still in the queue")
+		}
+		time.AfterFunc(time.Hour, func() { replacers.Release(1) })
+		replacing, clock := emptyLayout, &clock{allowed: time.Minute}
+		replacing.customSchema = true
+		if _, err := replacing.run(t.Context(), clock); err != nil || clock.waited != time.Hour {
+			t.Errorf("waited %s: %v", clock.waited, err)
 		}
 		synctest.Wait()
 	})

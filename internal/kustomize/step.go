@@ -17,6 +17,7 @@ type Build struct {
 	builder *Builder
 	// ctx is that of the run, which also bounds the rebuilds that analysis asks for.
 	ctx     context.Context
+	clock   clock
 	request Request
 
 	root   *scope
