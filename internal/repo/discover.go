@@ -73,7 +73,14 @@ func (w *walker) walk(dir string, patterns []gitignore.Pattern) {
 	if err != nil {
 		w.fail(dir, err)
 	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
+	holds := func(name string) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
+	}
+	// Other folders called vendor hold charts and bases that are deployed.
+	if isGoVendor := path.Base(dir) == "vendor" && holds("modules.txt"); isGoVendor && !w.wanted[dir] {
+		return
+	}
+	if holds(".gitignore") {
 		own, err := w.repo.ignorePatterns(dir)
 		if err != nil {
 			w.fail(path.Join(dir, ".gitignore"), err)
