@@ -70,7 +70,7 @@ func missingHeader(judged kube.Judged, name string) model.Finding {
 	finding := model.At(judged.Origin.Locate(nil, source.Key), "missing-field", message)
 	if judged.APIVersion() == "" && judged.Kind() == "" {
 		finding.Message = `missing required fields "apiVersion" and "kind"`
-		finding.Help = `if this belongs to the object above, remove the "---" between them`
+		finding.Help = `if this belongs to an object above it, remove the "---" between them`
 	}
 	return finding
 }

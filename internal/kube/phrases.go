@@ -109,6 +109,7 @@ var rewordings = []struct {
 	{regexp.MustCompile(`^Checked value (must be .*) in \S+$`), "$1"},
 	{regexp.MustCompile(`^no such key: (\S+) evaluating rule: (.*)`), `$2 (the CRD's rule reads "$1", which is not set)`},
 	{regexp.MustCompile(` \(in container ''\)`), ""},
+	{regexp.MustCompile(`^(\S+) is use (".*)`), "$1 is deprecated; use $2"},
 	{regexp.MustCompile(`chars long`), "characters long"},
 	{regexp.MustCompile(`ERROR: <input>:\d+:\d+: `), ""},
 	{regexp.MustCompile(`\n \| .*`), ""},

@@ -65,6 +65,10 @@ func (w *wording) place(err *field.Error) placed {
 		}
 		root = root.Parent()
 	}
+	// A Job's name is copied into its pods' labels.
+	if bad == w.object.Name() && p.path.Key() == "labels" {
+		p.path, p.borrowed, p.absent = source.Path{"metadata", "name"}, true, nil
+	}
 	return p
 }
 

@@ -77,6 +77,8 @@ func (w *wording) followsInCRD(p placed, other func(func(placed) bool) bool) boo
 	case p.Field == "spec.version", strings.HasPrefix(p.Field, "status.storedVersions"), strings.Contains(p.Detail, "contributed to estimated"):
 		// The first two repeat spec.versions in the server's internal form.
 		return other(func(placed) bool { return true }) || len(w.shape.faults) > 0
+	case len(p.absent) > 1 && slices.Contains(defaultedFrom, p.target().Key()):
+		return other(func(q placed) bool { return q.Field == "spec.names.kind" })
 	case strings.Contains(p.Detail, "cost total for entire"):
 		return other(func(q placed) bool { return strings.Contains(q.Detail, "cost exceeds budget") })
 	case strings.Contains(p.Detail, "must be spec.names.plural"):
@@ -98,7 +100,7 @@ func (w *wording) isPlaceholder(p placed) bool {
 		return false
 	}
 	if p.part == source.Key {
-		return model.Placeholder(p.path.Key()) != ""
+		return keyIsPlaceholder(w.object, p.path)
 	}
 	held := func(_ source.Path, value any) bool {
 		text, _ := value.(string)
@@ -112,6 +114,13 @@ func (w *wording) isPlaceholder(p placed) bool {
 	// A CRD's rule over a whole map can turn on any value in it.
 	_, found := search(w.shape.repaired, p.path, held)
 	return found && w.custom && p.Type == field.ErrorTypeInvalid
+}
+
+// keyIsPlaceholder also finds one that stands for a whole entry, such as
+// ${ROLE:+role: admin}, which YAML has cut at its colon.
+func keyIsPlaceholder(object *model.Object, path source.Path) bool {
+	key := path.Key()
+	return model.Placeholder(key) != "" || strings.Contains(key, "${") && strings.Contains(source.Get[string](object.Data, path...), "}")
 }
 
 // standsAlone reports an error that no other field can repair, and so holds for

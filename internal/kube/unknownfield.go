@@ -30,7 +30,7 @@ func unknownField(object *model.Object, path source.Path) string {
 // that was probably meant, or nil.
 func explainUnknown(object *model.Object, path source.Path, fieldsAt fieldLister) (Fault, source.Path) {
 	name, parent := path.Key(), path.Parent()
-	if model.Placeholder(name) != "" || object.Partial && strings.HasPrefix(name, "$") {
+	if keyIsPlaceholder(object, path) || object.Partial && strings.HasPrefix(name, "$") {
 		return unknowable(path, source.Key), nil
 	}
 	fault := Fault{Class: UnknownField, Path: path, Part: source.Key, Message: unknownField(object, path)}
