@@ -58,7 +58,7 @@ type (
 // that the server would not install, which says nothing about its resources.
 func compileOnce(cluster *model.Cluster, crd *model.Object, version string) *definition {
 	return model.Memo(cluster, definitionOf{crd, version}, func() *definition {
-		return model.Memo(cluster, definitionLike{digest(crd.Data["spec"]), version}, func() *definition {
+		return model.Memo(cluster, definitionLike{digest([]any{crd.APIVersion(), crd.Data["spec"]}), version}, func() *definition {
 			for _, entry := range source.Get[[]any](crd.Data, "spec", "versions") {
 				if source.Get[string](entry, "name") == version && crd.APIVersion() == apiextensionsv1.SchemeGroupVersion.String() {
 					return compile(cluster.API, crd, entry.(map[string]any))

@@ -31,13 +31,15 @@ type shape struct {
 
 // A move puts a misspelt or misplaced field where it was meant to be.
 type move struct {
-	to    source.Path
-	value any
+	from, to source.Path
+	value    any
 }
 
 func checkShape(release *api.Release, root *api.Type, object *model.Object) *shape {
 	s := &shape{release: release, root: root, object: object, path: make(source.Path, 0, 16)}
 	repaired, _ := s.visit(object.Data, root)
+	// Two fields may be meant for one place, and maps are visited in any order.
+	slices.SortFunc(s.moves, func(a, b move) int { return a.from.Compare(b.from) })
 	for _, move := range s.moves {
 		// What is wrong inside is reported once the field has its right place.
 		inner := &shape{release: release, root: root, object: object, path: move.to}
@@ -171,7 +173,7 @@ func (s *shape) unknown(parent *api.Type, value any) {
 	fault, meant := explainUnknown(s.object, path, typeFields(s.release, s.root))
 	s.faults = append(s.faults, fault)
 	if meant != nil {
-		s.moves = append(s.moves, move{to: meant, value: value})
+		s.moves = append(s.moves, move{from: path, to: meant, value: value})
 	} else if fault.Class == Unknowable {
 		s.lost = append(s.lost, path.Parent())
 	}

@@ -38,8 +38,17 @@ func (w *wording) faults(rejections field.ErrorList, warnings []string) []Fault 
 	for _, path := range w.shape.lost {
 		w.lost.add(path)
 	}
+	var all []placed
 	for _, err := range rejections {
-		p := w.place(err)
+		all = append(all, w.place(err))
+	}
+	// Validation ranges over maps, so its order varies. A field's first error is kept.
+	precedence := []field.ErrorType{field.ErrorTypeRequired, field.ErrorTypeTypeInvalid}
+	slices.SortStableFunc(all, func(a, b placed) int {
+		return cmp.Or(a.target().Compare(b.target()),
+			cmp.Compare(slices.Index(precedence, b.Type), slices.Index(precedence, a.Type)), cmp.Compare(a.Detail, b.Detail))
+	})
+	for _, p := range all {
 		if w.object.Partial && !w.standsAlone(p) {
 			continue
 		}
@@ -51,12 +60,6 @@ func (w *wording) faults(rejections field.ErrorList, warnings []string) []Fault 
 			known = append(known, p)
 		}
 	}
-	// Validation ranges over maps, so its order varies. A field's first error is kept.
-	precedence := []field.ErrorType{field.ErrorTypeRequired, field.ErrorTypeTypeInvalid}
-	slices.SortStableFunc(known, func(a, b placed) int {
-		return cmp.Or(a.target().Compare(b.target()),
-			cmp.Compare(slices.Index(precedence, b.Type), slices.Index(precedence, a.Type)), cmp.Compare(a.Detail, b.Detail))
-	})
 	for i, p := range known {
 		if !w.follows(p, known[max(0, i-mostSifted):min(i+mostSifted, len(known))]) {
 			faults = append(faults, w.rejection(p))

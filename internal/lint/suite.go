@@ -90,9 +90,9 @@ func (s *suite) analyze(unit *model.Unit, counts *Counts) []model.Finding {
 	scope := model.NewScope(unit, s.cluster)
 	results := make(map[*analysis.Analyzer]any, len(s.ordered)+1)
 	results[model.Root] = scope
-	// A pass lasts only as long as its analyzer runs, so one serves them all.
-	pass := &analysis.Pass{Fset: scope.FileSet(), ResultOf: results}
-	pass.Report = func(diagnostic analysis.Diagnostic) {
+	// A pass lasts only as long as its analyzer runs, so one is refilled for each.
+	pass := &analysis.Pass{}
+	report := func(diagnostic analysis.Diagnostic) {
 		if diagnostic.Category == "" || !usesModel(pass.Analyzer) {
 			diagnostic.Category = pass.Analyzer.Name
 		}
@@ -102,7 +102,7 @@ func (s *suite) analyze(unit *model.Unit, counts *Counts) []model.Finding {
 		if slices.ContainsFunc(analyzer.Requires, func(needed *analysis.Analyzer) bool { _, ran := results[needed]; return !ran }) {
 			continue // the prerequisite's failure is already a finding
 		}
-		pass.Analyzer = analyzer
+		*pass = analysis.Pass{Analyzer: analyzer, Fset: scope.FileSet(), ResultOf: results, Report: report}
 		result, err := runGuarded(pass)
 		if err != nil {
 			findings = append(findings, model.Crash(source.Span{}, fmt.Errorf("%s: %w", analyzer.Name, err)))

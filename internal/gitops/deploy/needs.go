@@ -51,11 +51,14 @@ func (s *Site) isInChart(name string) bool {
 	return false
 }
 
-var valuesHolder = regexp.MustCompile(`(?m)(^kind|"kind")\s*:\s*["']?(ConfigMap|Secret|List)\b|Generator`)
+var (
+	anyKind      = regexp.MustCompile(`(?m)^kind\s*:`)
+	valuesHolder = regexp.MustCompile(`(?m)^\s*kind\s*:\s*["']?(ConfigMap|Secret|List)\b|Generator`)
+)
 
 // mayHoldValues is true of ConfigMaps, Secrets, their generators and what those read.
 func mayHoldValues(text string) bool {
-	return !strings.Contains(text, "metadata") || valuesHolder.MatchString(text)
+	return !strings.Contains(text, "metadata") || !anyKind.MatchString(text) || valuesHolder.MatchString(text)
 }
 
 // forDefinitions stands in for the releases of a deployment that does not bear on

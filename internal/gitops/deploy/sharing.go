@@ -18,6 +18,15 @@ func (s *Site) Pass(source any, chart Chart) {
 	}
 }
 
+// PassObject is Pass for a key of a ConfigMap or Secret. A run that follows only
+// some releases cannot tell that no other chart gets it.
+func (s *Site) PassObject(source any, chart Chart) {
+	s.Pass(source, chart)
+	if !s.MayReachRequested(ValuesElsewhere) {
+		s.sharing.shared.Store(source, true)
+	}
+}
+
 // AddFrom adds the values that come from one source.
 func (v *Values) AddFrom(site *Site, source any, add func()) {
 	first := len(v.Layers)

@@ -38,7 +38,7 @@ func (r legacyRelease) plan() *deploy.Deployment {
 func (r legacyRelease) install(chart deploy.Chart) *deploy.Deployment {
 	deployment := r.Install(deploy.Install{Chart: chart, Release: r.release})
 	for _, entry := range r.Spec().Get("valuesFrom").Items() {
-		r.Site.Pass(r.valuesRef(entry).source(), chart)
+		r.Site.PassObject(r.valuesRef(entry).source(), chart)
 		addInputs(r.Consumer, deployment, []deploy.Ref{r.valuesRef(entry).Ref})
 	}
 	return deployment

@@ -100,7 +100,7 @@ func (c chartFiles) read(chart *helm.Package) []deploy.File {
 func (r helmRelease) install(chart deploy.Chart, files chartFiles) *deploy.Deployment {
 	install := deploy.Install{Chart: chart, Name: r.Spec().Get("releaseName"), Finish: r.postRender}
 	for _, entry := range r.Spec().Get("valuesFrom").Items() {
-		r.Site.Pass(r.valuesRef(entry).source(), chart)
+		r.Site.PassObject(r.valuesRef(entry).source(), chart)
 	}
 	for _, file := range files.read(nil) {
 		if file.Text != nil {

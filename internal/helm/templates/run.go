@@ -155,8 +155,9 @@ func (p *pass) run(ctx context.Context) (map[string]string, *Failure) {
 	p.set, p.prepared = Set{sites: slices.Clip(p.input.Set.sites)}, map[string]string{}
 	p.started = map[string]bool{}
 	top := maps.Clone(p.input.Top)
-	values := Copy(map[string]any(top["Values"].(common.Values))) // templates may change them
-	top["Values"] = common.Values(values)
+	// Templates may change either map with set.
+	values := Copy(map[string]any(top["Values"].(common.Values)))
+	top["Values"], top["Release"] = common.Values(values), Copy(top["Release"])
 	if p.recorder != nil {
 		p.recorder.index(values, nil)
 	}
