@@ -49,7 +49,7 @@ func run(pass *analysis.Pass) (any, error) {
 	c := check{pass: pass, cluster: scope.Cluster, render: render, charts: usage.Charts(render.Chart), usage: usage.Of(scope.Cluster, render)}
 	c.reads = c.usage.Reads(render)
 	for _, c.layer = range render.Layers {
-		if c.layer.Shared == nil || !c.layer.Shared() {
+		if (c.layer.Shared == nil || !c.layer.Shared()) && !isDefaultsOf(render.Chart, c.layer) {
 			c.below(nil, c.layer.Values, c.reads)
 		}
 	}
@@ -60,6 +60,15 @@ func run(pass *analysis.Pass) (any, error) {
 		}
 	}
 	return nil, nil
+}
+
+// isDefaultsOf reports a chart's own values.yaml, listed again among its values files.
+func isDefaultsOf(chart *helm.Chart, layer helm.Layer) bool {
+	if chart.Defaults.Origin == nil || layer.Origin == nil {
+		return false
+	}
+	file := layer.Origin.Locate(nil, source.Value).Span.File
+	return file != nil && file == chart.Defaults.Origin.Locate(nil, source.Value).Span.File
 }
 
 // defaults checks the part of a chart's values.yaml that is meant for its

@@ -68,8 +68,9 @@ func (r *Render) isLeftBlank(path source.Path) bool {
 	return defaults != nil && commented.MatchString(defaults.Text)
 }
 
-// handsOnValues matches a template that gives a chart all of its own values.
-const handsOnValues = `toYaml \$?\.Values[\s)}]|\.Values \| toYaml`
+// handsOnValues matches an installer that may set any value: it gives a chart all
+// of its own, or those of other files and objects.
+const handsOnValues = `toYaml \$?\.Values[\s)}]|\.Values \| toYaml|\b(valueFiles|valuesFiles?|valuesFrom)["']?\s*:|\b(template)?file\(`
 
 // isSetByInstaller reports whether a file of the repository that installs the
 // chart has every key on the way to a value. The chart's own render then lacks
@@ -80,7 +81,9 @@ func (r *Render) isSetByInstaller(value source.Path) bool {
 	}
 	files := r.installers()
 	for _, step := range value {
-		key := regexp.MustCompile(`\b` + regexp.QuoteMeta(strings.ToValidUTF8(step.(string), "")) + `["']?\s*[:=]|` + handsOnValues)
+		name := regexp.QuoteMeta(strings.ToValidUTF8(step.(string), ""))
+		// A key is written in a map, or as a part of a parameter's dotted name.
+		key := regexp.MustCompile(`\b` + name + `["']?\s*[:=]|(name["']?\s*[:=]|--set\S*)\s*["']?([\w-]+\.)*` + name + `\b|` + handsOnValues)
 		files = slices.DeleteFunc(slices.Clone(files), func(file *source.File) bool { return !key.MatchString(file.Text) })
 	}
 	return len(files) > 0

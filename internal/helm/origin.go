@@ -150,8 +150,12 @@ func (m *manifest) repeatedKeys() []model.Finding {
 	for i := range findings {
 		finding := &findings[i]
 		path := repeats[slices.IndexFunc(repeats, func(r source.Repeat) bool { return r.Last == finding.Span })].Path
-		last := m.place(m.blameKey(path, finding.Span), path)
-		first := m.place(m.blameKey(path, finding.Notes[0].Span), path)
+		lastBlame, firstBlame := m.blameKey(path, finding.Span), m.blameKey(path, finding.Notes[0].Span)
+		last, first := m.place(lastBlame, path), m.place(firstBlame, path)
+		// A helper's line is fine. The fault is to include it twice.
+		if a, b := partingCalls(firstBlame.writer.Guard, lastBlame.writer.Guard); last.Span == first.Span && len(last.Via) == 0 && a != nil {
+			last, first = m.place(blame{writer: asWriter(b)}, path), m.place(blame{writer: asWriter(a)}, path)
+		}
 		// A value that overrules one of the chart's own lines does what its author means.
 		if isOverruled := len(last.Via) > 0 && last.Span != first.Span; isOverruled || last.Span.File.External {
 			last = unreported
@@ -159,4 +163,22 @@ func (m *manifest) repeatedKeys() []model.Finding {
 		finding.Span, finding.Notes[0].Span = last.Span, first.Span
 	}
 	return findings
+}
+
+// partingCalls returns the outermost actions at which two ways to one line differ, or nils.
+func partingCalls(one, other *templates.Action) (first, second *templates.Action) {
+	ways := [2][]*templates.Action{}
+	for i, action := range []*templates.Action{one, other} {
+		for ; action != nil; action = action.Guard {
+			if !asWriter(action).IsBlock() {
+				ways[i] = slices.Insert(ways[i], 0, action)
+			}
+		}
+	}
+	for i := range min(len(ways[0]), len(ways[1])) {
+		if ways[0][i].Site != ways[1][i].Site {
+			return ways[0][i], ways[1][i]
+		}
+	}
+	return nil, nil
 }

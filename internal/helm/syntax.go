@@ -130,9 +130,10 @@ func (m *manifest) blameLineOnValue(line int, isBroken bool) (blame, bool) {
 			b, value := blame{writer: writer, value: read.Path, onValue: true, trust: source.Derived}, r.value(read.Path)
 			original, _ := r.overridden(read.Path)
 			standsAlone := strings.TrimSpace(writer.Printed) == strings.TrimSpace(m.File.Line(line))
+			leavesHole := writer.Printed == "" && len(ownReads(writer)) == 1 || isBroken && strings.HasSuffix(writer.Printed, ":")
 			switch {
 			case writer.IsBlock():
-			case r.isUnknown(read.Path), writer.Printed == "" && len(ownReads(writer)) == 1 && r.mayBeSupplied(read.Path):
+			case r.isUnknown(read.Path), leavesHole && r.mayBeSupplied(read.Path):
 				b.trust = source.Unknown
 				return b, true
 			case source.IsEmpty(value):
