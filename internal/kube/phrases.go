@@ -64,14 +64,18 @@ const longestShown = 80
 
 var secretName = regexp.MustCompile(`(?i)pass(word|wd|phrase)|secret|token|credential|(api|private|access)_?key`)
 
-// show quotes a scalar for a message. It returns "" for anything else, and for
-// what may be a secret: a Secret's data, or a variable that is named like one.
-func show(object *model.Object, path source.Path, value any) string {
+func isNamedLikeSecret(object *model.Object, path source.Path) bool {
 	name := path.Key()
 	if name == "value" {
 		name = source.Get[string](object.Data, path.Parent().Child("name")...)
 	}
-	if object.IsSecret(path) || secretName.MatchString(name) && !strings.HasSuffix(name, "Name") {
+	return secretName.MatchString(name) && !strings.HasSuffix(name, "Name")
+}
+
+// show quotes a scalar for a message. It returns "" for anything else, and for
+// what may be a secret: a Secret's data, or a variable that is named like one.
+func show(object *model.Object, path source.Path, value any) string {
+	if object.IsSecret(path) || isNamedLikeSecret(object, path) {
 		return ""
 	}
 	switch value := value.(type) {

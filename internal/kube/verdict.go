@@ -167,6 +167,9 @@ func (j Judged) Finding(fault Fault) model.Finding {
 	}
 	finding := model.At(location, classRules[fault.Class], fault.Message)
 	finding.Help = fault.Help
+	if j.MayBePatch && fault.Class == Missing && fault.Help == "" {
+		finding.Help = "no kustomization uses this file; if it is a patch, list it under patches or delete it"
+	}
 	where := "in " + j.String()
 	if len(fault.Path) > 0 {
 		where = fmt.Sprintf("at %s of %s", fault.Path, j.Object)
@@ -179,7 +182,7 @@ func (j Judged) Finding(fault Fault) model.Finding {
 			finding = model.At(location.AtMost(source.Unknown), finding.Rule, fault.Message)
 		}
 	}
-	if j.IsSecret(fault.Path) {
+	if j.IsSecret(fault.Path) || fault.Path.Key() == "value" && isNamedLikeSecret(j.Object, fault.Path) {
 		location.Span.Conceal()
 		for _, via := range location.Via {
 			via.Span.Conceal()

@@ -109,6 +109,9 @@ func (w *wording) rejection(p placed) Fault {
 		name += " " + shown
 	}
 
+	if w.object.Kind() == "HorizontalPodAutoscaler" && p.Field == "spec.minReplicas" && value == int64(0) {
+		fault.Help = "0 needs the HPAScaleToZero feature gate; if your cluster has it on, ignore this finding"
+	}
 	if isMismatch(p) {
 		fault.Related, fault.Relation = source.Path{"spec", "selector"}, "is the selector"
 	}

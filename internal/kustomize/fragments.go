@@ -17,7 +17,9 @@ func markFragments(plan *model.Plan, all []*kustomization) {
 		return
 	}
 	var names []string
+	plan.Kustomizations = map[string]bool{}
 	for _, k := range all {
+		plan.Kustomizations[k.dir.path] = true
 		names = append(names, mentionedFiles(k)...)
 	}
 	for _, name := range plan.Repo.Files {
@@ -33,13 +35,17 @@ func markFragments(plan *model.Plan, all []*kustomization) {
 }
 
 // mentionedFiles lists the files that a kustomization's text names, if only in a
-// comment or in a part that could not be read.
+// comment or in a part that could not be read. kubebuilder's marker stands for
+// the patches that it writes for each kind, whether or not it lists them.
 func mentionedFiles(k *kustomization) []string {
 	file, err := k.dir.repo.File(k.path)
 	if err != nil {
 		return nil
 	}
 	var names []string
+	if strings.Contains(file.Text, "kubebuilder:scaffold:crdkustomize") {
+		names = slices.Clone(k.dir.repo.Below(path.Join(k.dir.path, "patches")))
+	}
 	for _, word := range pathLike.FindAllString(file.Text, -1) {
 		if target := (place{k.dir.repo, path.Join(k.dir.path, word)}); repo.IsData(word) && target.isListed() {
 			names = append(names, target.path)

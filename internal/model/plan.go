@@ -86,6 +86,8 @@ type Plan struct {
 	// Roles holds the files that are not Plain. A folder's role covers all that
 	// is in it, unless a file or folder further down has a role of its own.
 	Roles map[string]Role
+	// Kustomizations holds the folders that have one.
+	Kustomizations map[string]bool
 	// Excluded, if set, reports the paths that the user has taken out of the run.
 	Excluded func(path string) bool
 	// Needs reports whether a job bears on the requested paths, and so will run.
@@ -111,6 +113,16 @@ func (p *Plan) Role(name string) Role {
 			return role
 		}
 	}
+}
+
+// IsBelowKustomization reports whether a folder above a file has a kustomization.
+func (p *Plan) IsBelowKustomization(name string) bool {
+	for len(p.Kustomizations) > 0 && name != "." {
+		if name = path.Dir(name); p.Kustomizations[name] {
+			return true
+		}
+	}
+	return false
 }
 
 // Files lists the discovered files among a job's home and inputs.

@@ -38,6 +38,8 @@ type Object struct {
 	// as with a switched-off patch or a base whose overlay failed. Unknown fields
 	// and wrong types are still faults; what is missing or inconsistent is not.
 	Partial bool
+	// MayBePatch is set for a file in a kustomization's folder that no build reads.
+	MayBePatch bool
 }
 
 // Objects returns the objects in a decoded document: the items of a list, or

@@ -24,13 +24,15 @@ var notManifests = []string{".md", ".mdx", ".rst", ".adoc", ".html", ".go", ".py
 // Plan adds a job for each YAML or JSON file that is not claimed, and for each
 // file of another name that the user asked for.
 func Plan(plan *model.Plan, named map[string]bool) {
+	testUses := findTestUses(plan.Repo)
 	for _, name := range plan.Repo.Files {
 		if !repo.IsData(name) && (!named[name] || slices.Contains(notManifests, path.Ext(name))) {
 			continue
 		}
-		if role := plan.Role(name); role != model.Claimed {
+		if role := plan.Role(name); role != model.Claimed && testUses[name] != compared {
+			use := usage{role: role, test: testUses[name], nearKustomization: plan.IsBelowKustomization(name)}
 			plan.Jobs = append(plan.Jobs, &model.Job{Home: name, Build: func(context.Context) []*model.Unit {
-				return build(plan.Repo, name, role)
+				return build(plan.Repo, name, use)
 			}})
 		}
 	}
@@ -41,7 +43,7 @@ func Plan(plan *model.Plan, named map[string]bool) {
 	}
 }
 
-func build(files *repo.Repo, name string, role model.Role) []*model.Unit {
+func build(files *repo.Repo, name string, use usage) []*model.Unit {
 	file, err := files.File(name)
 	if errors.Is(err, repo.ErrTooLarge) && !startsLikeManifest(files, name) {
 		return nil
@@ -60,7 +62,7 @@ func build(files *repo.Repo, name string, role model.Role) []*model.Unit {
 	if unit == nil {
 		return nil
 	}
-	markPartial(file, unit.Objects, role)
+	markPartial(file, unit.Objects, use)
 	return []*model.Unit{unit}
 }
 
