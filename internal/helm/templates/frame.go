@@ -20,6 +20,7 @@ type Frame struct {
 
 	flatten  sync.Once
 	marks    string
+	index    markIndex
 	segments []Segment
 }
 
@@ -84,8 +85,7 @@ func (s Segment) Offset() int { return offsetOfMark(s.Printed, s.skipped) }
 // that wrote nothing there, or at either end, are among them.
 func (f *Frame) Writers(start, end int) []Segment {
 	segments := f.flat()
-	from := len(marksOf(f.text[:start]))
-	to := from + len(marksOf(f.text[start:end]))
+	from, to := f.index.before(start), f.index.before(end)
 	var writers []Segment
 	for _, s := range segments[sort.Search(len(segments), func(i int) bool { return segments[i].to >= from }):] {
 		if s.from > to {
@@ -124,12 +124,12 @@ func (f *Frame) sameLineIn(action *Action, start, end int) []Segment {
 // flat lists the segments, with includes replaced by what is in them.
 func (f *Frame) flat() []Segment {
 	f.flatten.Do(func() {
-		f.marks = marksOf(f.text)
+		f.marks, f.index = marksOf(f.text), indexMarks(f.text)
 		at := 0
 		for _, p := range f.pieces {
 			printed := f.text[p.start:p.end]
 			whole := Segment{Site: p.site, Action: p.action, Guard: p.guard, Inline: p.action, Printed: printed}
-			whole.from, whole.to = at, at+len(marksOf(printed))
+			whole.from, whole.to = at, at+countMarks(printed)
 			f.segments = append(f.segments, whole.split(f.marks[whole.from:whole.to])...)
 			at = whole.to
 		}
@@ -185,59 +185,4 @@ func (s Segment) around(inner []Segment, from, to int) []Segment {
 		segments = append(segments, after)
 	}
 	return segments
-}
-
-func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' }
-
-func marksOf(text string) string {
-	marks := make([]byte, 0, len(text))
-	for i := range len(text) {
-		if !isSpace(text[i]) {
-			marks = append(marks, text[i])
-		}
-	}
-	return string(marks)
-}
-
-func offsetOfMark(text string, mark int) int {
-	for i := range len(text) {
-		if !isSpace(text[i]) {
-			if mark--; mark < 0 {
-				return i
-			}
-		}
-	}
-	return len(text)
-}
-
-// SamePlace finds an offset of printed in a text that it holds whole, but for
-// white space.
-func SamePlace(printed string, offset int, text string) (int, bool) {
-	marks := marksOf(text)
-	at := strings.Index(marksOf(printed), marks)
-	mark := len(marksOf(printed[:offset])) - at
-	if at < 0 || mark < 0 || mark >= len(marks) {
-		return 0, false
-	}
-	return offsetOfMark(text, mark), true
-}
-
-// SameLine finds an offset of printed in a text that has its line exactly once,
-// but for indentation.
-func SameLine(printed string, offset int, text string) (at int, found bool) {
-	start := strings.LastIndexByte(printed[:offset], '\n') + 1
-	line, _, _ := strings.Cut(printed[start:], "\n")
-	wanted := strings.TrimSpace(line)
-	column := max(offset-start-strings.Index(line, wanted), 0)
-	next := 0
-	for candidate := range strings.Lines(text) {
-		if strings.TrimSpace(candidate) == wanted {
-			if found {
-				return 0, false
-			}
-			at, found = next+strings.Index(candidate, wanted)+min(column, len(wanted)), true
-		}
-		next += len(candidate)
-	}
-	return at, found && wanted != ""
 }
