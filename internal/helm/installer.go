@@ -70,7 +70,7 @@ func (r *Render) isLeftBlank(path source.Path) bool {
 
 // handsOnValues matches an installer that may set any value: it gives a chart all
 // of its own, or those of other files and objects.
-const handsOnValues = `toYaml \$?\.Values[\s)}]|\.Values \| toYaml|\b(valueFiles|valuesFiles?|valuesFrom)["']?\s*:|\b(template)?file\(`
+var handsOnValues = regexp.MustCompile(`toYaml \$?\.Values[\s)}]|\.Values \| toYaml|\b(valueFiles|valuesFiles?|valuesFrom)["']?\s*:|\b(template)?file\(`)
 
 // isSetByInstaller reports whether a file of the repository that installs the
 // chart has every key on the way to a value. The chart's own render then lacks
@@ -80,10 +80,13 @@ func (r *Render) isSetByInstaller(value source.Path) bool {
 		return false
 	}
 	files := r.installers()
+	if slices.ContainsFunc(files, func(file *source.File) bool { return handsOnValues.MatchString(file.Text) }) {
+		return true
+	}
 	for _, step := range value {
 		name := regexp.QuoteMeta(strings.ToValidUTF8(step.(string), ""))
 		// A key is written in a map, or as a part of a parameter's dotted name.
-		key := regexp.MustCompile(`\b` + name + `["']?\s*[:=]|(name["']?\s*[:=]|--set\S*)\s*["']?([\w-]+\.)*` + name + `\b|` + handsOnValues)
+		key := regexp.MustCompile(`\b` + name + `["']?\s*[:=]|(name["']?\s*[:=]|--set\S*)\s*["']?([\w-]+\.)*` + name + `\b`)
 		files = slices.DeleteFunc(slices.Clone(files), func(file *source.File) bool { return !key.MatchString(file.Text) })
 	}
 	return len(files) > 0

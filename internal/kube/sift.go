@@ -50,7 +50,7 @@ func (w *wording) follows(p placed, neighbours []placed) bool {
 		return true
 	case p.borrowed:
 		return other(func(q placed) bool { return !q.borrowed && slices.Equal(q.path, p.path) })
-	case len(p.absent) == 1 && slices.Contains(defaultedFrom, p.absent[0]):
+	case len(p.absent) > 0 && slices.Contains(defaultedFrom, p.target().Key()):
 		return other(func(q placed) bool {
 			return q.path.HasPrefix(p.path) && !slices.Contains(defaultedFrom, q.target().Key())
 		})
@@ -77,8 +77,6 @@ func (w *wording) followsInCRD(p placed, other func(func(placed) bool) bool) boo
 	case p.Field == "spec.version", strings.HasPrefix(p.Field, "status.storedVersions"), strings.Contains(p.Detail, "contributed to estimated"):
 		// The first two repeat spec.versions in the server's internal form.
 		return other(func(placed) bool { return true }) || len(w.shape.faults) > 0
-	case len(p.absent) > 1 && slices.Contains(defaultedFrom, p.target().Key()):
-		return other(func(q placed) bool { return q.Field == "spec.names.kind" })
 	case strings.Contains(p.Detail, "cost total for entire"):
 		return other(func(q placed) bool { return strings.Contains(q.Detail, "cost exceeds budget") })
 	case strings.Contains(p.Detail, "must be spec.names.plural"):

@@ -41,9 +41,8 @@ func isRepeatIn(doc *source.Document, span source.Span) bool {
 
 // settle builds again and again, without one more failing step each time.
 func (b *Build) settle() []*resource.Resource {
-	allowed := b.clock.allowed
 	// Finding a step takes several runs, each of which has the full time.
-	deadline := time.Now().Add(patience * allowed)
+	deadline := time.Now().Add(patience * b.clock.allowed)
 	for {
 		b.keepLedger()
 		resources, err := b.run(skipNone)
@@ -56,7 +55,7 @@ func (b *Build) settle() []*resource.Resource {
 			}
 		}
 		if b.ctx.Err() == nil {
-			b.reportIn(b.root, b.giveUp(err, allowed))
+			b.reportIn(b.root, b.giveUp(err))
 		}
 		for _, s := range b.steps {
 			s.dropped = true
@@ -66,8 +65,8 @@ func (b *Build) settle() []*resource.Resource {
 	}
 }
 
-func (b *Build) giveUp(err error, allowed time.Duration) model.Finding {
-	switch {
+func (b *Build) giveUp(err error) model.Finding {
+	switch allowed := b.clock.allowed; {
 	case errors.Is(err, errTimeout):
 		return b.root.finding(model.RuleLimit, "the build takes longer than the limit of %s", allowed)
 	case errors.Is(err, errNoTurn):

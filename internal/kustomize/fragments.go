@@ -17,9 +17,7 @@ func markFragments(plan *model.Plan, all []*kustomization) {
 		return
 	}
 	var names []string
-	plan.Kustomizations = map[string]bool{}
 	for _, k := range all {
-		plan.Kustomizations[k.dir.path] = true
 		names = append(names, mentionedFiles(k)...)
 	}
 	for _, name := range plan.Repo.Files {

@@ -16,6 +16,10 @@ func Plan(plan *model.Plan, inflate Inflater) *Builder {
 	b := &Builder{env: plan.Env, inflate: inflate}
 	b.loadsAnywhere = sync.OnceValue(func() bool { return liftsLoadRestrictor(plan.Repo) })
 	all := b.discover(plan)
+	plan.Kustomizations = map[string]bool{}
+	for _, k := range all {
+		plan.Kustomizations[k.dir.path] = true
+	}
 	roots := b.findRoots(all)
 	b.users = sync.OnceValue(func() map[*kustomization][]*kustomization { return b.findUsers(roots) })
 	for _, root := range roots {

@@ -56,10 +56,10 @@ func TestTheCopyAgreesWithKyaml(t *testing.T) {
 				t.Errorf("%v %v merges by %q, want %q", object, path, keys, wantKeys)
 			}
 			merged += len(wantKeys)
-			compare(object, append(slices.Clip(path), 0), want.Elements())
+			compare(object, path.Child(0), want.Elements())
 		}
 		for name := range want.Schema.Properties {
-			compare(object, append(slices.Clip(path), name), want.Field(name))
+			compare(object, path.Child(name), want.Field(name))
 		}
 	}
 	for key, kind := range builtin().kinds {

@@ -1,9 +1,8 @@
 package model
 
 import (
-	"sync"
-
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/once"
 	"github.com/kval-lint/kval-lint/internal/remote"
 )
 
@@ -22,7 +21,7 @@ type Cluster struct {
 	// Remote holds the documents that values schemas refer to.
 	Remote remote.Store
 
-	memo sync.Map
+	memo once.Map[any, any]
 }
 
 // CatalogSchema asks the catalog, if there is one, about an object's kind.
@@ -35,11 +34,7 @@ func (c *Cluster) CatalogSchema(object *Object) (schema Schema, found bool) {
 
 // Memo computes a value once in a run. Give the key a type of its own.
 func Memo[T any](cluster *Cluster, key any, compute func() T) T {
-	once, known := cluster.memo.Load(key)
-	if !known {
-		once, _ = cluster.memo.LoadOrStore(key, sync.OnceValue(compute))
-	}
-	return once.(func() T)()
+	return once.Typed(&cluster.memo, key, compute)
 }
 
 // A Schema is a compiled JSON Schema from a catalog.

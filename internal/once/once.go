@@ -14,3 +14,9 @@ func (m *Map[K, V]) Get(key K, compute func() V) V {
 	}
 	return value.(func() V)()
 }
+
+// Typed is Get for a map whose keys each have values of a type of their own.
+func Typed[T any](m *Map[any, any], key any, compute func() T) T {
+	value, _ := m.Get(key, func() any { return compute() }).(T) // a nil interface has no type
+	return value
+}

@@ -52,7 +52,7 @@ func findTestUses(files *repo.Repo) map[string]testUse {
 		if !repo.IsData(name) {
 			continue
 		}
-		if (strings.Contains(name, "-assert") || strings.Contains(name, "-errors")) && assertionName.MatchString(path.Base(name)) {
+		if assertionName.MatchString(path.Base(name)) {
 			numbered[path.Dir(name)] = true
 		}
 		file, err := files.File(name)

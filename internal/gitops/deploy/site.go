@@ -12,6 +12,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/helm"
 	"github.com/kval-lint/kval-lint/internal/kustomize"
 	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/once"
 )
 
 // Rules that more than one tool reports.
@@ -81,7 +82,7 @@ type Site struct {
 	readers map[string][]*Deployment
 	// replaced holds the homes of the jobs that have been superseded so far.
 	replaced map[string]bool
-	memos    sync.Map
+	memos    once.Map[any, any]
 	sharing  sharing
 }
 
@@ -92,8 +93,7 @@ func NewSite(plan *model.Plan, charts *helm.Builder, overlays *kustomize.Builder
 
 // memo computes a value once for each key. Keys must have types of their own.
 func memo[T any](s *Site, key any, compute func() T) T {
-	once, _ := s.memos.LoadOrStore(key, sync.OnceValue(compute))
-	return once.(func() T)()
+	return once.Typed(&s.memos, key, compute)
 }
 
 // A Deployment is a job together with its place among the things that deploy
