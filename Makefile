@@ -17,6 +17,9 @@ test: ## unit tests, fixtures and end-to-end scripts; needs only Go
 race: ## the fixtures and end-to-end scripts under the race detector; needs a C compiler
 	CGO_ENABLED=1 go test -race -vet=off -timeout 40m ./analyzers ./driver
 
+# golangci-lint's cache keeps absolute paths. Shared between two checkouts, it
+# replays one's findings in the other, where no exclusion matches them.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/golangci-lint
 lint: ## needs golangci-lint, actionlint and shellcheck
 	go vet -tags oracle ./...
 	golangci-lint run ./...
