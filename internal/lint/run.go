@@ -7,7 +7,6 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/kval-lint/kval-lint/internal/kube"
@@ -21,13 +20,13 @@ import (
 // Run checks a repository. Whatever is wrong in it is a finding; an error means
 // that the run itself could not be done.
 func Run(ctx context.Context, options Options) (*Result, error) {
-	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
 	env := model.Env{
 		Repo:          repo.New(options.FS),
 		Remote:        cmp.Or[remote.Store](options.Remote, remote.Empty{}),
 		API:           cmp.Or(options.Kubernetes, api.Newest()),
 		VersionChosen: options.Kubernetes != nil,
 		BuildTime:     cmp.Or(options.BuildTime, limits.BuildTime),
+		Workers:       cmp.Or(options.Workers, runtime.GOMAXPROCS(0)),
 	}
 	if err := kube.Emulate(env.API); err != nil {
 		return nil, err
@@ -37,7 +36,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 
-	discover(ctx, env.Repo, options)
+	discover(ctx, env, options.Targets)
 	plan, selection := makePlan(ctx, env, options)
 	crds, err := newCRDIndex(ctx, plan, options.CRDFiles)
 	if err != nil {
@@ -48,7 +47,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	jobs := slices.DeleteFunc(plan.Jobs, func(job *model.Job) bool { return !selection.needs(job) })
 	outcomes := make([]outcome, len(jobs))
 	var done atomic.Int64
-	inParallel(ctx, options.Workers, len(jobs), func(i int) {
+	env.InParallel(ctx, len(jobs), func(i int) {
 		outcomes[i] = suite.runJob(ctx, jobs[i], selection)
 		jobs[i] = nil // lets its objects go
 		if options.Progress != nil {
@@ -63,29 +62,16 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 
 // discover lists the files and reads the YAML and JSON among them, which
 // planning would otherwise do one at a time.
-func discover(ctx context.Context, files *repo.Repo, options Options) {
+func discover(ctx context.Context, env model.Env, targets []Target) {
+	files := env.Repo
 	var named []string
-	for _, target := range options.Targets {
+	for _, target := range targets {
 		named = append(named, target.Path)
 	}
 	files.Discover(named)
-	inParallel(ctx, options.Workers, len(files.Files), func(i int) {
+	env.InParallel(ctx, len(files.Files), func(i int) {
 		if repo.IsData(files.Files[i]) {
 			_, _ = files.File(files.Files[i]) // the job that needs it reports a failure
 		}
 	})
-}
-
-// inParallel calls do for each index below count, until the context ends.
-func inParallel(ctx context.Context, workers, count int, do func(i int)) {
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for range min(workers, count) {
-		group.Go(func() {
-			for i := next.Add(1) - 1; i < int64(count) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				do(int(i))
-			}
-		})
-	}
-	group.Wait()
 }

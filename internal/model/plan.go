@@ -5,11 +5,7 @@ import (
 	"fmt"
 	"path"
 	"sync"
-	"time"
 
-	"github.com/kval-lint/kval-lint/internal/kube/api"
-	"github.com/kval-lint/kval-lint/internal/remote"
-	"github.com/kval-lint/kval-lint/internal/repo"
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
@@ -92,18 +88,6 @@ type Plan struct {
 	Excluded func(path string) bool
 	// Needs reports whether a job bears on the requested paths, and so will run.
 	Needs func(*Job) bool
-}
-
-// Env is what every builder works with.
-type Env struct {
-	Repo   *repo.Repo
-	Remote remote.Store
-	// API is the Kubernetes release that is being checked for.
-	API *api.Release
-	// VersionChosen is false when that is only the default.
-	VersionChosen bool
-	// BuildTime bounds one build or render.
-	BuildTime time.Duration
 }
 
 // Role returns what a file is for.

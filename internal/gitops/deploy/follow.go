@@ -4,11 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/kval-lint/kval-lint/internal/helm"
 	"github.com/kval-lint/kval-lint/internal/limits"
@@ -227,7 +224,7 @@ func (c Consumer) deploysItself() bool {
 
 // consumers builds deployments and returns the tools' objects among the results.
 func (w *walk) consumers(ctx context.Context, deployments []*Deployment) []Consumer {
-	inParallel(len(deployments), func(i int) { deployments[i].Job.Units(ctx) })
+	w.InParallel(ctx, len(deployments), func(i int) { deployments[i].Job.Units(ctx) })
 	var consumers []Consumer
 	for _, deployment := range deployments {
 		for _, unit := range deployment.Job.Units(ctx) {
@@ -253,17 +250,4 @@ func follow(ctx context.Context, c Consumer) (deployments []*Deployment) {
 		}
 	}()
 	return c.tool.Follow(ctx, c)
-}
-
-func inParallel(count int, do func(i int)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
-				do(i)
-			}
-		})
-	}
-	workers.Wait()
 }
