@@ -183,7 +183,7 @@ func (l *Layer) applySet(merged map[string]any) []model.Finding {
 	if strings.Contains(err.Error(), "interface conversion") {
 		finding = model.At(at, model.RuleSyntax, "Helm cannot apply this value: its name treats as a map or list what an earlier value made something else")
 	}
-	if name, _, _ := strings.Cut(l.Set.Expression, "="); l.Sensitive || secretKey.MatchString(name) {
+	if name, _, _ := strings.Cut(l.Set.Expression, "="); l.Sensitive || source.NamesSecret(name) {
 		at.Span.Conceal()
 		finding = model.At(at, model.RuleSyntax, fmt.Sprintf("Helm cannot apply the value of %q", name))
 	}

@@ -11,22 +11,14 @@ import (
 	"github.com/kval-lint/kval-lint/internal/suggest"
 )
 
-// secretWords end the name of a secret. "pass" must be a word of its own, unlike in "bypass".
-const secretWords = `(?:[a-z]Pass|(?i:(\b|_)pass|password|passwd|pwd|passphrase|token|secret|credentials|dsn|connection[_-]?string|` +
-	`(api|secret|access|private|license|encryption|signing|master|account|auth|ssh)[_-]?key))`
-
-var (
-	secretKey  = regexp.MustCompile(secretWords + `$`)
-	secretLine = regexp.MustCompile(secretWords + `["']?\s*[:=]\s*\S`)
-	// namesASecret matches the keys that only refer to one, or switch it on.
-	namesASecret = regexp.MustCompile(`(?i)^(existing|automount|use|create)|pullsecret`)
-)
+// refersToSecret matches the keys that only name one, or switch it on.
+var refersToSecret = regexp.MustCompile(`(?i)^(existing|automount|use|create)|pullsecret`)
 
 // IsSensitive reports whether the value at a path must not be printed: it is
 // under a key such as password, is from a sensitive layer, or reaches a Secret.
 func (r *Render) IsSensitive(path source.Path) bool {
 	for _, step := range path {
-		if key, _ := step.(string); secretKey.MatchString(key) && !namesASecret.MatchString(key) {
+		if key, _ := step.(string); source.NamesSecret(key) && !refersToSecret.MatchString(key) {
 			return true
 		}
 	}
@@ -140,7 +132,7 @@ func concealIfSecret(span source.Span) {
 	if span.IsZero() {
 		return
 	}
-	if line := strings.TrimSpace(span.File.Line(span.From().Line)); secretLine.MatchString(line) && !namesASecret.MatchString(line) {
+	if line := strings.TrimSpace(span.File.Line(span.From().Line)); source.SetsSecret(line) && !refersToSecret.MatchString(line) {
 		span.Conceal()
 	}
 }

@@ -76,7 +76,7 @@ func (r *Render) isShowable(m *manifest, line int) bool {
 		return r.IsSensitive(read.Path) || source.IsCollection(r.value(read.Path))
 	}
 	return slices.ContainsFunc(visible(writers), isAction) && len(text) <= maxShownLine && !m.File.Concealed(line) &&
-		!secretLine.MatchString(text) && !slices.ContainsFunc(readsOf(writers), isSensitive)
+		!source.SetsSecret(text) && !slices.ContainsFunc(readsOf(writers), isSensitive)
 }
 
 // blameLine finds what broke a line. The parser often trips only on the next

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/source"
@@ -62,14 +61,20 @@ func noun(value any) string {
 
 const longestShown = 80
 
-var secretName = regexp.MustCompile(`(?i)pass(word|wd|phrase)|secret|token|credential|(api|private|access)_?key`)
-
 func isNamedLikeSecret(object *model.Object, path source.Path) bool {
 	name := path.Key()
 	if name == "value" {
 		name = source.Get[string](object.Data, path.Parent().Child("name")...)
 	}
-	return secretName.MatchString(name) && !strings.HasSuffix(name, "Name")
+	return source.MentionsSecret(name)
+}
+
+// holdsNamedSecret is the narrower test for hiding a whole line, so that a field
+// such as automountServiceAccountToken keeps its excerpt.
+func holdsNamedSecret(object *model.Object, path source.Path) bool {
+	value, _ := path.Lookup(object.Data)
+	isEntry := path.Parent().Key() == "data" && !source.IsCollection(value)
+	return (path.Key() == "value" || isEntry) && isNamedLikeSecret(object, path)
 }
 
 // show quotes a scalar for a message. It returns "" for anything else, and for

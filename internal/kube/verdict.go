@@ -182,7 +182,7 @@ func (j Judged) Finding(fault Fault) model.Finding {
 			finding = model.At(location.AtMost(source.Unknown), finding.Rule, fault.Message)
 		}
 	}
-	if j.IsSecret(fault.Path) || fault.Path.Key() == "value" && isNamedLikeSecret(j.Object, fault.Path) {
+	if j.IsSecret(fault.Path) || holdsNamedSecret(j.Object, fault.Path) {
 		location.Span.Conceal()
 		for _, via := range location.Via {
 			via.Span.Conceal()
