@@ -14,8 +14,14 @@ import (
 // example is the string, and the key, in made-up values.
 const example = "example"
 
-// meaningfulWhenEmpty are the types for which {} is a real value.
-var meaningfulWhenEmpty = []string{"core.v1.EmptyDirVolumeSource", "meta.v1.LabelSelector"}
+// isMeaningfulWhenEmpty reports whether {} is a real value of a type. In a CRD
+// it often is, as a switch or a selector, so only the familiar fields are known.
+func isMeaningfulWhenEmpty(kind *api.Type) bool {
+	if kind.Custom {
+		return !slices.Contains([]string{"affinity", "resources"}, kind.Name)
+	}
+	return slices.Contains([]string{"core.v1.EmptyDirVolumeSource", "meta.v1.LabelSelector"}, kind.Name)
+}
 
 // A conflict is a part of a value for which the schema and Kubernetes have
 // nothing in common.
@@ -54,7 +60,7 @@ func compareKeys(release *api.Release, outline jsonschema.Outline, kind *api.Typ
 	keys, patterned := outline.Keys()
 	keys = slices.DeleteFunc(keys, func(key string) bool { return release.TypeAt(kind, source.Path{key}) == nil })
 	keyword, closed := outline.Omits(example)
-	if closed && len(keys) == 0 && !patterned && !source.IsEmpty(sample(release, kind)) && !slices.Contains(meaningfulWhenEmpty, kind.Name) {
+	if closed && len(keys) == 0 && !patterned && !source.IsEmpty(sample(release, kind)) && !isMeaningfulWhenEmpty(kind) {
 		return []conflict{{below, keyword, kind, nil}}
 	}
 	if kind.Shape == api.Map && !slices.Contains(keys, example) {

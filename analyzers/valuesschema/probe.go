@@ -10,6 +10,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/chartvalues"
 	"github.com/kval-lint/kval-lint/internal/helm"
 	"github.com/kval-lint/kval-lint/internal/helm/usage"
+	"github.com/kval-lint/kval-lint/internal/kube"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
 	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/source"
@@ -22,6 +23,7 @@ var textToken = regexp.MustCompile(`kvalmarker\d+x`)
 
 // A prober renders one chart with values of its own making.
 type prober struct {
+	cluster *model.Cluster
 	release *api.Release
 	render  *helm.Render
 	uses    []usage.Use
@@ -49,7 +51,7 @@ type feed struct {
 
 func newProber(cluster *model.Cluster, render *helm.Render) *prober {
 	walked := usage.Of(cluster, render)
-	p := &prober{release: cluster.API, render: render, uses: walked.Uses, reads: walked.Reads(render)}
+	p := &prober{cluster: cluster, release: cluster.API, render: render, uses: walked.Uses, reads: walked.Reads(render)}
 	for _, use := range p.uses {
 		if use.Form != usage.Required && use.Form != usage.Printed || !use.Certain || slices.Contains(use.Path, any(usage.Any)) {
 			continue
@@ -201,7 +203,7 @@ func (p *prober) spilled(at landing) bool {
 	return false
 }
 
-// typeAt returns the type of a field. Of a custom resource, only the metadata is known.
+// typeAt returns the type of a field, or nil.
 func (p *prober) typeAt(object *model.Object, field source.Path) *api.Type {
 	if kind := p.release.Kind(object.APIVersion(), object.Kind()); kind != nil && len(field) > 0 {
 		return p.release.TypeAt(kind.Type, field)
@@ -209,5 +211,8 @@ func (p *prober) typeAt(object *model.Object, field source.Path) *api.Type {
 	if field.HasPrefix(source.Path{"metadata"}) {
 		return p.release.TypeAt(api.NamedType("meta.v1.ObjectMeta"), field[1:])
 	}
-	return nil
+	if len(field) == 0 {
+		return nil
+	}
+	return kube.CustomType(p.cluster, object, field)
 }

@@ -140,6 +140,9 @@ func (c check) shapes(use usage.Use) []string {
 // is reached only while the value itself is empty or has one fixed text.
 func (c check) switches(use usage.Use) (switches []setting, reachable bool) {
 	for _, guard := range use.Guards {
+		if slices.ContainsFunc(guard.Fallbacks, func(fallback source.Path) bool { return slices.Equal(fallback, use.Path) }) {
+			continue
+		}
 		_, isUnlike := guard.Want.(usage.Unlike)
 		if !use.Path.HasPrefix(guard.Path) {
 			switches = append(switches, meet(guard, c.current(guard.Path))...)

@@ -18,8 +18,9 @@ type call struct {
 	guessing bool
 }
 
-// include walks each template that a name may mean.
-func (w *walker) include(name, argument value) {
+// include walks each template that a name may mean, and returns the output.
+func (w *walker) include(name, argument value) term {
+	var output []choice
 	w.use(name, Consumed)
 	names, wasGuessing := name.strings(), w.guessing
 	for _, name := range names {
@@ -29,16 +30,17 @@ func (w *walker) include(name, argument value) {
 		}
 		w.guessing = wasGuessing || len(names) > 1 || len(bodies) > 1 || strings.Contains(name, gap)
 		for _, body := range bodies {
-			w.call(body, argument)
+			output = w.call(body, argument)
 		}
 	}
 	w.guessing = wasGuessing
+	return oneOf(opaque, output)
 }
 
-func (w *walker) call(body body, argument value) {
+func (w *walker) call(body body, argument value) (output []choice) {
 	this := call{body.tree, argument.fingerprint(), w.guessing}
 	if w.finished[this] || slices.Contains(w.active, this) {
-		return
+		return w.outputs[this]
 	}
 	depth := 0
 	for _, active := range w.active {
@@ -48,16 +50,19 @@ func (w *walker) call(body body, argument value) {
 	}
 	if depth >= maxRecursion {
 		w.use(argument, Consumed)
-		return
+		return nil
 	}
 	outer := w.frame
 	w.active = append(w.active, this)
 	w.finished[this] = !w.changesOlder(func() {
 		w.at, w.dot, w.variables = site{file: body.file}, argument, nil
+		w.output, w.callerGuards = &output, len(w.guards)
 		w.bind("$", term{value: argument}, false)
 		w.list(body.tree.Root)
 	})
 	w.active, w.frame = w.active[:len(w.active)-1], outer
+	w.outputs[this] = output
+	return output
 }
 
 // tpl walks a text that is known now, and keeps the context for the others.

@@ -17,6 +17,8 @@ type term struct {
 	literal any
 	// converted is the value that it is but for its type or letter case, if any.
 	converted *ref
+	// choices are set for a helper's output and for a variable that is assigned again.
+	choices []choice
 }
 
 // when returns settings under which the term is as wanted, as far as they are known.
@@ -26,7 +28,7 @@ func (t term) when(want bool) []Guard {
 		guards = t.ifTrue
 	}
 	if r := t.only(); r != nil && guards == nil && !slices.Contains(r.path, any(Any)) {
-		return []Guard{{r.path, want}}
+		return []Guard{{Path: r.path, Want: want}}
 	}
 	return guards
 }
@@ -131,7 +133,8 @@ func (w *walker) variable(name string) *variable {
 
 func (w *walker) bind(name string, bound term, assign bool) {
 	if existing := w.variable(name); assign && existing != nil {
-		existing.term = term{value: w.grow(existing.value, bound.value, existing.born)}
+		choices := withChoice(withChoice(nil, existing.term, nil), bound, w.guards)
+		existing.term = oneOf(w.grow(existing.value, bound.value, existing.born), choices)
 		return
 	}
 	w.clock++

@@ -25,6 +25,9 @@ func (w *walker) function(name string, arguments []term) term {
 	if len(arguments) == 0 {
 		return term{value: opaque}
 	}
+	if name == "include" && len(values) == 2 {
+		return w.include(values[0], values[1])
+	}
 	if result, known := w.logic(name, arguments, values); known {
 		return result
 	}
@@ -84,17 +87,18 @@ func (w *walker) logic(name string, arguments []term, values []value) (result te
 	case "and":
 		result = term{value: union(values...), ifFalse: first.when(false)}
 		for _, argument := range arguments {
-			result.ifTrue = append(result.ifTrue, argument.when(true)...)
+			result.ifTrue = allOf(result.ifTrue, argument.when(true))
 		}
 	case "or", "coalesce":
-		result = term{value: union(values...), ifTrue: first.when(true)}
+		result = term{value: union(values...), ifTrue: withFallbacks(first.when(true), union(values[1:]...))}
 		for _, argument := range arguments {
-			result.ifFalse = append(result.ifFalse, argument.when(false)...)
+			result.ifFalse = allOf(result.ifFalse, argument.when(false))
 		}
 	case "default":
-		result = term{value: union(values...), ifTrue: last.when(true), ifFalse: last.when(false)}
+		result = term{value: union(values...), ifTrue: withFallbacks(last.when(true), union(values[:len(values)-1]...)), ifFalse: last.when(false)}
 	case "ternary":
-		result = term{value: union(values[:len(values)-1]...)}
+		choices := withChoice(withChoice(nil, first, last.when(true)), arguments[len(arguments)/2], last.when(false))
+		result = oneOf(union(values[:len(values)-1]...), choices)
 	case "not", "empty":
 		result = first.negated()
 	case "eq":
@@ -104,11 +108,11 @@ func (w *walker) logic(name string, arguments []term, values []value) (result te
 	case "gt":
 		result = w.consume(arguments)
 		if least, isNumber := last.literal.(float64); isNumber && first.subject() != nil {
-			result.ifTrue = []Guard{{first.subject(), Above(least)}}
+			result.ifTrue = []Guard{{Path: first.subject(), Want: Above(least)}}
 		}
 		return result, true
-	case "int", "int64", "float64", "lower", "upper":
-		result = w.consume(arguments)
+	case "int", "int64", "float64", "lower", "upper", "toString", "trim":
+		result = oneOf(w.consume(arguments).value, first.choices)
 		result.converted = cmp.Or(first.converted, first.only())
 		return result, true
 	case "required":
@@ -134,12 +138,11 @@ func (w *walker) logic(name string, arguments []term, values []value) (result te
 func (w *walker) equality(arguments []term) term {
 	result := w.consume(arguments)
 	for i, argument := range arguments[:min(2, len(arguments))] {
-		other, path := arguments[min(1-i, len(arguments)-1)], argument.subject()
-		texts := other.strings()
+		other := arguments[min(1-i, len(arguments)-1)]
 		if want, isBool := other.literal.(bool); isBool {
 			result.ifTrue, result.ifFalse = argument.when(want), argument.when(!want)
-		} else if path != nil && len(texts) == 1 && !strings.Contains(texts[0], gap) {
-			result.ifTrue, result.ifFalse = []Guard{{path, texts[0]}}, []Guard{{path, Unlike(texts[0])}}
+		} else if text, isFixed := other.constant(); isFixed && other.literal == nil {
+			result.ifTrue, result.ifFalse = argument.equalTo(text)
 		}
 	}
 	return result
@@ -179,9 +182,6 @@ func (w *walker) access(name string, values []value) value {
 		return w.merge(first, union(values[1:]...))
 	case name == "toYaml" || name == "toYamlPretty" || name == "toJson" || name == "toPrettyJson" || name == "toRawJson":
 		w.use(first, Serialized)
-		return opaque
-	case name == "include" && count == 2:
-		w.include(first, last)
 		return opaque
 	case name == "tpl" && count == 2:
 		w.tpl(first, last)

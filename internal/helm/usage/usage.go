@@ -67,6 +67,9 @@ type Guard struct {
 	// Want is a bool for what the value must be as a condition, a string that it
 	// must equal, an Unlike or an Above.
 	Want any
+	// Fallbacks are the values that stand in while this one is empty, as in
+	// "a | default b". For a use of one of them, the guard is needless.
+	Fallbacks []source.Path
 }
 
 // Unlike is a string that a value must differ from.

@@ -75,10 +75,39 @@ func TestReads(t *testing.T) {
 }
 
 func TestGuards(t *testing.T) {
-	walked, _ := usageOf(`{{ $on := and .Values.a (not .Values.b) }}{{ if $on }}{{ if ne .Values.mode "x" }}{{ else }}{{- toYaml .Values.c -}}{{ end }}{{ end }}`, nil)
-	last := walked.Uses[len(walked.Uses)-1]
-	if got, want := fmt.Sprint(last.Guards, " ", last.At.Text()), "[{a true} {b false} {mode x}] toYaml .Values.c"; got != want || last.Form != Serialized {
-		t.Errorf("got %s in form %d, want %s", got, last.Form, want)
+	const helpers = `{{ define "on" }}{{ if and .Values.a (not .Values.b) }}
+		true{{ end }}{{ end }}{{ define "nested" }}{{ template "on" . }}{{ end }}{{ define "flag" }}{{ .Values.a }}{{ end }}` +
+		`{{ define "kind" }}{{ if .Values.a }}Job{{ else if .Values.b }}Pod{{ else }}{{ .Values.kind }}{{ end }}{{ end }}`
+	for condition, want := range map[string]string{
+		`{{ $on := and .Values.a (not .Values.b) }}{{ if $on }}`:                    "a=true b=false",
+		`{{ if ne .Values.mode "x" }}{{ else }}`:                                    "mode=x",
+		`{{ if eq (toString .Values.a) "true" }}`:                                   "a=true",
+		`{{ if include "on" . }}`:                                                   "a=true b=false",
+		`{{ include "on" . }}{{ if include "nested" . }}`:                           "a=true b=false",
+		`{{ if not (include "on" .) }}`:                                             "b=true",
+		`{{ if eq (include "on" . | trim) "true" }}`:                                "a=true b=false",
+		`{{ if eq "false" (include "flag" .) }}`:                                    "a=false",
+		`{{ if eq (include "kind" .) "Pod" }}`:                                      "a=false b=true",
+		`{{ if eq (include "kind" .) "Other" }}`:                                    "a=false b=false kind=Other",
+		`{{ if eq (ternary "Job" "Pod" .Values.a) "Pod" }}`:                         "a=false",
+		`{{ $on := false }}{{ if .Values.a }}{{ $on = true }}{{ end }}{{ if $on }}`: "a=true",
+	} {
+		walked, _ := usageOf(helpers+condition+`{{- toYaml .Values.c -}}{{ end }}`, nil)
+		last := walked.Uses[len(walked.Uses)-1]
+		var guards []string
+		for _, guard := range last.Guards {
+			guards = append(guards, fmt.Sprint(guard.Path, "=", guard.Want))
+		}
+		if got := strings.Join(guards, " "); got != want || last.Form != Serialized || last.At.Text() != "toYaml .Values.c" {
+			t.Errorf("%s: got %q in form %d at %q, want %q", condition, got, last.Form, last.At.Text(), want)
+		}
+	}
+}
+
+func TestGuardsThatDoubleAreBounded(t *testing.T) {
+	walked, _ := usageOf(`{{ $x := .Values.a }}`+strings.Repeat(`{{ $x := and $x $x }}`, 12)+`{{ if $x }}{{ .Values.c }}{{ end }}`, nil)
+	if got := len(walked.Uses[len(walked.Uses)-1].Guards); got != maxGuards {
+		t.Errorf("got %d guards, want %d", got, maxGuards)
 	}
 }
 

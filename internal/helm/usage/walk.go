@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"bytes"
 	"math"
 	"path"
 	"slices"
@@ -25,7 +26,9 @@ type walker struct {
 	// that are under way.
 	finished map[call]bool
 	active   []call
-	steps    int
+	// outputs holds what each call that has been walked can print.
+	outputs map[call][]choice
+	steps   int
 	// texts are the parsed arguments of "tpl".
 	texts map[string]map[string]*parse.Tree
 	// frozen is set when the boxes in reach belong to another walk.
@@ -45,6 +48,10 @@ type frame struct {
 	dot       value
 	variables []*variable
 	guards    []Guard
+	// output collects what the running template prints, and callerGuards counts
+	// the guards that held before it began.
+	output       *[]choice
+	callerGuards int
 
 	guessing, refusing bool
 }
@@ -77,7 +84,7 @@ func (s site) span() source.Span {
 
 func newWalker(p *program) *walker {
 	return &walker{
-		program: p, top: &ref{}, recorded: map[useKey]bool{}, finished: map[call]bool{},
+		program: p, top: &ref{}, recorded: map[useKey]bool{}, finished: map[call]bool{}, outputs: map[call][]choice{},
 		texts: map[string]map[string]*parse.Tree{}, oldestChange: math.MaxInt,
 	}
 }
@@ -85,7 +92,7 @@ func newWalker(p *program) *walker {
 // chart walks the files that Helm renders, and returns the "." that they get.
 func (w *walker) chart(chart *helm.Chart, guards []Guard) value {
 	if len(chart.Conditions) > 0 {
-		guards = append(slices.Clip(guards), Guard{chart.Parent.Path.Child(chart.Conditions[0]...), true})
+		guards = allOf(guards, []Guard{{Path: chart.Parent.Path.Child(chart.Conditions[0]...), Want: true}})
 	}
 	subcharts := map[string]value{}
 	for _, subchart := range chart.Subcharts {
@@ -140,9 +147,14 @@ func (w *walker) list(list *parse.ListNode) {
 		}
 		w.at.offset = int(node.Position())
 		switch node := node.(type) {
+		case *parse.TextNode:
+			if text := bytes.TrimSpace(node.Text); len(text) > 0 {
+				w.prints(term{value: value{string(text)}})
+			}
 		case *parse.ActionNode:
 			if result := w.pipeline(node.Pipe); len(node.Pipe.Decl) == 0 {
 				w.use(result.value, Printed)
+				w.prints(result)
 			}
 		case *parse.IfNode:
 			w.branch(&node.BranchNode)
@@ -151,7 +163,7 @@ func (w *walker) list(list *parse.ListNode) {
 		case *parse.RangeNode:
 			w.loop(node)
 		case *parse.TemplateNode:
-			w.include(value{node.Name}, w.pipeline(node.Pipe).value)
+			w.prints(w.include(value{node.Name}, w.pipeline(node.Pipe).value))
 		}
 	}
 }
@@ -167,10 +179,10 @@ func (w *walker) branch(node *parse.BranchNode) {
 	if node.NodeType == parse.NodeWith {
 		w.dot = condition.value
 	}
-	w.guards = slices.Concat(outer.guards, condition.when(true))
+	w.guards = allOf(outer.guards, condition.when(true))
 	w.list(node.List)
 	w.frame = inner
-	w.guards = slices.Concat(outer.guards, condition.when(false))
+	w.guards = allOf(outer.guards, condition.when(false))
 	w.list(node.ElseList)
 	w.frame = outer
 }

@@ -36,6 +36,8 @@ type Type struct {
 	Shape Shape
 	// Name is set for an Object, as in "core.v1.PodSpec".
 	Name string
+	// Custom is set for an Object in a CRD. Its Name is that of the field that holds it.
+	Custom bool
 	// Elem is the type inside a List or Map, or the schema in a SchemaOr shape.
 	Elem *Type
 
@@ -50,6 +52,15 @@ type Field struct {
 
 // NamedType returns an Object type such as "core.v1.PodSpec", or nil.
 func NamedType(name string) *Type { return load().types[name] }
+
+// CustomObject returns an Object type that has the same fields in every release.
+func CustomObject(name string, fields map[string]*Type) *Type {
+	object := &Type{Shape: Object, Name: name, Custom: true, fields: make(map[string][]Field, len(fields))}
+	for key, kind := range fields {
+		object.fields[key] = []Field{{kind, Minors{OldestMinor, NewestMinor}}}
+	}
+	return object
+}
 
 // History returns a field as each range of releases has it, oldest first.
 func (t *Type) History(name string) []Field { return t.fields[name] }

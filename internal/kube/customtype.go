@@ -1,0 +1,67 @@
+package kube
+
+import (
+	"reflect"
+	"slices"
+
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+
+	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/source"
+)
+
+// CustomType returns the type that a CRD gives to a field of a custom resource.
+// It returns nil unless every copy of the CRD that serves the version agrees.
+func CustomType(cluster *model.Cluster, object *model.Object, field source.Path) *api.Type {
+	if object.Group() == "" {
+		return nil
+	}
+	version := object.APIVersion()[len(object.Group())+1:]
+	var agreed *api.Type
+	for _, crd := range cluster.CRDs(object.Group(), object.Kind()) {
+		if !slices.Contains(servedVersions(crd), version) {
+			continue
+		}
+		compiled := compileOnce(cluster, crd, version)
+		if compiled == nil {
+			return nil
+		}
+		root := model.Memo(cluster, typeOfDefinition{compiled}, func() *api.Type { return typeOf("", compiled.schema) })
+		kind := cluster.API.TypeAt(root, field)
+		if kind == nil || agreed != nil && !reflect.DeepEqual(kind, agreed) {
+			return nil
+		}
+		agreed = kind
+	}
+	return agreed
+}
+
+type typeOfDefinition struct{ *definition }
+
+var scalarShapes = map[string]api.Shape{"string": api.String, "boolean": api.Bool, "integer": api.Int64, "number": api.Number}
+
+// typeOf converts the schema of the field with a name.
+func typeOf(name string, schema *structural.Structural) *api.Type {
+	if schema == nil {
+		return &api.Type{Shape: api.Any}
+	}
+	if shape, isScalar := scalarShapes[schema.Type]; isScalar {
+		return &api.Type{Shape: shape}
+	}
+	switch {
+	case schema.XIntOrString:
+		return &api.Type{Shape: api.IntOrString}
+	case schema.Type == "array":
+		return &api.Type{Shape: api.List, Elem: typeOf(name, schema.Items)}
+	case schema.Type != "object", schema.XPreserveUnknownFields, schema.XEmbeddedResource:
+		return &api.Type{Shape: api.Any}
+	case schema.AdditionalProperties != nil && len(schema.Properties) == 0:
+		return &api.Type{Shape: api.Map, Elem: typeOf(name, schema.AdditionalProperties.Structural)}
+	}
+	fields := make(map[string]*api.Type, len(schema.Properties))
+	for key, property := range schema.Properties {
+		fields[key] = typeOf(key, &property)
+	}
+	return api.CustomObject(name, fields)
+}
