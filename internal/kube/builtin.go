@@ -71,7 +71,7 @@ func checkServed(cluster *model.Cluster, kind *api.Kind, object *model.Object) [
 	if kind.Name == "StatefulSet" {
 		excuseStatefulSet(release, faults)
 	}
-	return append(shape.faults, faults...)
+	return blameDropped(append(shape.faults, faults...), shape.dropped)
 }
 
 // excuseStatefulSet turns into warnings what older servers did not check yet.

@@ -27,6 +27,8 @@ type shape struct {
 	object  *model.Object
 	path    source.Path // of the value being visited
 	moves   []move
+	// dropped are the moves of fields that the server drops without a word. They are not made.
+	dropped []move
 }
 
 // A move puts a misspelt or misplaced field where it was meant to be.
@@ -151,7 +153,7 @@ func (s *shape) visitSchemaUnion(value any, want *api.Type) (any, bool) {
 			return s.visit(value, &api.Type{Shape: api.Bool})
 		}
 	}
-	s.moves = s.moves[:moves]
+	s.dropped, s.moves = append(s.dropped, s.moves[moves:]...), s.moves[:moves]
 	for i := range s.faults[before:] {
 		if fault := &s.faults[before+i]; fault.Class == UnknownField {
 			fault.Class, fault.Help = Warning, "the server drops it here without a word"
