@@ -2,9 +2,7 @@ package apiversion
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/kube"
@@ -40,6 +38,9 @@ func notServed(cluster *model.Cluster, judged kube.Judged) model.Finding {
 	}
 	at := judged.Origin.Locate(source.Path{"kind"}, source.Value)
 	match, isNear := suggest.Nearest(kind, kinds)
+	if !isNear && !kube.CanBeKind(kind) {
+		return model.At(at, ruleUnknownKind, fmt.Sprintf(`%q cannot be a kind, which starts with a letter and has only letters, digits and "-"`, kind))
+	}
 	if !isNear && !cluster.VersionChosen && prerelease.MatchString(apiVersion) && len(api.KindsNamed(kind)) == 0 {
 		return model.At(at, ruleOptional, fmt.Sprintf("%s %s is not in Kubernetes %s; it may be in a newer release", apiVersion, kind, cluster.API))
 	}
@@ -59,13 +60,13 @@ func missingHeader(judged kube.Judged, name string) model.Finding {
 		return model.At(judged.Origin.Locate(source.Path{name}, source.Value), "missing-field", name+" must be a string that is not empty")
 	}
 	message := fmt.Sprintf("missing required field %q", name)
-	for _, key := range slices.Sorted(maps.Keys(judged.Data)) {
-		if match, _ := suggest.Nearest(key, []string{name}); match.Clear {
-			at := judged.Origin.Locate(source.Path{key}, source.Key)
-			finding := model.At(at, "missing-field", fmt.Sprintf("%s; is %q meant to be it?", message, key))
-			finding.Edits = model.Respell(at, key, name)
-			return finding
+	if typo := suggest.Misspelling(judged.Data, name); typo != "" {
+		at := judged.Origin.Locate(source.Path{typo}, source.Key)
+		finding := model.At(at, "missing-field", fmt.Sprintf("%s; is %q meant to be it?", message, typo))
+		if match, _ := suggest.Nearest(typo, []string{name}); match.Clear {
+			finding.Edits = model.Respell(at, typo, name)
 		}
+		return finding
 	}
 	finding := model.At(judged.Origin.Locate(nil, source.Key), "missing-field", message)
 	if judged.APIVersion() == "" && judged.Kind() == "" {

@@ -3,8 +3,11 @@ package kube
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/suggest"
 )
 
 // A trial is the verdict on an object without one of the changes made to it.
@@ -59,9 +62,15 @@ func (j Judged) cause(fault Fault, own source.Location) source.Location {
 // leftDirective rewords the fault of a merge directive that is still there after
 // the patches, which elsewhere may be a placeholder or part of a patch.
 func (j Judged) leftDirective(fault Fault) Fault {
-	if key := fault.Path.Key(); j.history != nil && fault.Class == Unknowable && fault.Part == source.Key && (key == "$patch" || key == "$retainKeys") {
+	if j.history == nil || fault.Class != Unknowable || fault.Part != source.Key {
+		return fault
+	}
+	key, directives := fault.Path.Key(), []string{model.PatchDirective, "$retainKeys"}
+	if slices.Contains(directives, key) {
 		fault.Class, fault.Message = UnknownField, unknownField(j.Object, fault.Path)
 		fault.Help = fmt.Sprintf("kustomize does not act on %s here, and leaves it in the output", key)
+	} else if match, _ := suggest.Nearest(key, directives); match.Clear && key != strings.ToUpper(key) { // $PATH is a variable
+		fault.Class, fault.Message = UnknownField, fmt.Sprintf("%s; did you mean %q?", unknownField(j.Object, fault.Path), match.Name)
 	}
 	return fault
 }

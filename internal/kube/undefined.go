@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/kval-lint/kval-lint/internal/kube/api"
 	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/source"
@@ -46,9 +48,14 @@ func basisOfUndefined(object *model.Object) Basis {
 		return NotServed
 	case !strings.Contains(group, "."):
 		return OtherTool // a CRD's group always has a dot
+	case !CanBeKind(kind):
+		return NotServed
 	}
 	return NoSchema
 }
+
+// CanBeKind reports whether the server would let a CRD define a kind of this name.
+func CanBeKind(name string) bool { return len(validation.IsDNS1035Label(strings.ToLower(name))) == 0 }
 
 // misspellsBuiltInGroup reports whether kind is built in and group can only be
 // a slip for one of Kubernetes' own.

@@ -17,8 +17,10 @@ func explainMergePatch(s *step, text string) model.Finding {
 	var finding model.Finding
 	switch {
 	case strings.Contains(text, "no matches for Id"):
-		finding = model.At(object.Origin.Locate(wrongAddress(s.candidates, object).Existing(object.Data), source.Value), ruleBuild,
+		address := wrongAddress(s.candidates, object)
+		finding = model.At(object.Origin.Locate(address.Existing(object.Data), source.Value), ruleBuild,
 			fmt.Sprintf("the patch is for %s, but the build has no such object", object))
+		finding = onMisspelling(finding, object, address)
 		finding.Help = instead(s.candidates, object.APIVersion(), resid.ResId{Gvk: resid.Gvk{Kind: object.Kind()}, Name: object.Name(), Namespace: object.Namespace()})
 		finding.Notes = append(finding.Notes, source.Related{Span: s.at().Span, Message: "lists the patch"})
 	case strings.Contains(text, "multiple matches for Id"):

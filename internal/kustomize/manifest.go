@@ -67,18 +67,27 @@ func identityFaults(doc *source.Document, what string) []model.Finding {
 }
 
 func lacks(object *model.Object, what string, field source.Path) model.Finding {
-	at := field.Existing(object.Data)
-	// A misspelt key is a better place than the map that lacks the right one.
-	if len(at) == len(field)-1 {
-		if typo := misspelling(source.Get[map[string]any](object.Data, at...), field.Key()); typo != "" {
-			at = at.Child(typo)
-		}
-	}
-	finding := model.At(object.Origin.Locate(at, source.Key), ruleBuild, fmt.Sprintf("kustomize needs %s in every %s", field, what))
+	finding := model.At(object.Origin.Locate(field.Existing(object.Data), source.Key), ruleBuild, fmt.Sprintf("kustomize needs %s in every %s", field, what))
+	finding = onMisspelling(finding, object, field)
 	if textAt(object.Data, "metadata", "generateName") != "" {
 		finding.Help = "kustomize does not take generateName in place of a name"
 	}
 	return finding
+}
+
+// onMisspelling moves a finding on an absent field to the key that misspells the
+// field or one of its parents, if there is one.
+func onMisspelling(finding model.Finding, object *model.Object, field source.Path) model.Finding {
+	holder := field.Existing(object.Data)
+	if len(holder) == len(field) {
+		return finding
+	}
+	want := field[:len(holder)+1].Key()
+	typo := suggest.Misspelling(source.Get[map[string]any](object.Data, holder...), want)
+	if typo == "" {
+		return finding
+	}
+	return model.At(object.Origin.Locate(holder.Child(typo), source.Key), finding.Rule, fmt.Sprintf("%s; is %q meant to be %q?", finding.Message, typo, want))
 }
 
 // wanting returns where a map's key is misspelt or has no text, or else the map.
@@ -86,18 +95,8 @@ func wanting(e entry, key string) source.Location {
 	if _, has := e.fields()[key]; has {
 		return e.at(key)
 	}
-	if typo := misspelling(e.fields(), key); typo != "" {
+	if typo := suggest.Misspelling(e.fields(), key); typo != "" {
 		return e.origin.Locate(source.Path{typo}, source.Key)
 	}
 	return e.at()
-}
-
-// misspelling returns the key of a map that is nearly the wanted one, or "".
-func misspelling(fields map[string]any, want string) string {
-	for _, key := range sortedKeys(fields) {
-		if _, near := suggest.Nearest(key, []string{want}); near {
-			return key
-		}
-	}
-	return ""
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/suggest"
 )
 
 // Unkeyed reports the list items that a merge loses because they lack the key
@@ -73,7 +74,7 @@ func (t *tracer) unkeyed(list source.Path) []unkeyedItem {
 			})) {
 				continue
 			}
-			if typo := misspelling(fields, keys[missing]); typo != "" {
+			if typo := suggest.Misspelling(fields, keys[missing]); typo != "" {
 				written = written.child(typo)
 			}
 			lost = append(lost, unkeyedItem{claim: claim{entry: written, order: c.order}, key: keys[missing], primary: missing == 0})

@@ -2,6 +2,7 @@
 package suggest
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -45,6 +46,16 @@ func Nearest(name string, candidates []string) (Match, bool) {
 	}
 	near := bestDistance == 0 || bestDistance <= 2 && bestDistance*4 <= len(written)
 	return Match{Name: best, OnlyCase: strings.EqualFold(best, name), Clear: near && ties == 0}, true
+}
+
+// Misspelling returns the key of a map that is nearly the wanted one, or "".
+func Misspelling(fields map[string]any, want string) string {
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if _, isNear := Nearest(key, []string{want}); isNear {
+			return key
+		}
+	}
+	return ""
 }
 
 // distance counts insertions, deletions, substitutions and swaps of neighbours.
