@@ -68,6 +68,9 @@ func compareKeys(release *api.Release, outline jsonschema.Outline, kind *api.Typ
 	}
 	var conflicts []conflict
 	for _, key := range keys {
+		if key == "status" && release.TypeAt(kind, source.Path{"spec"}) != nil {
+			continue // of an embedded object, which nobody sets
+		}
 		conflicts = append(conflicts, compare(release, outline.Key(key), release.TypeAt(kind, source.Path{key}), below.Child(key))...)
 	}
 	return conflicts
@@ -88,7 +91,7 @@ func (c conflict) words(name string) (message, help string) {
 		name = "each value in " + parent + `"`
 	}
 	return fmt.Sprintf("%s is typed as %s, but Kubernetes needs %s", name, jsonschema.Describe(allowed...), jsonschema.Describe(needed...)),
-		fmt.Sprintf("change the type to %q; as written, Helm rejects every value that would work", needed[0])
+		fmt.Sprintf("change the type to %q, or else the template; as written, Helm rejects every value that would work", needed[0])
 }
 
 // jsonTypes returns the JSON types of a Kubernetes type, or nil if it is free.

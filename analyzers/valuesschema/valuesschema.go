@@ -70,7 +70,7 @@ func (c check) conflicts() (reported []source.Path) {
 			if slices.ContainsFunc(reported, path.HasPrefix) {
 				continue
 			}
-			if note, proven := c.prove(feed.landings[0], found); proven {
+			if note, proven := c.prove(feed.landings[0], found); proven && !c.worksElsewhere(feed.landings[0], found) {
 				reported = append(reported, path)
 				message, help := found.words(describe(path[len(c.chart.Path):]))
 				finding := model.At(c.schema.Locate(found.keyword, source.Value), ruleConflict, message)

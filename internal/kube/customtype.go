@@ -12,27 +12,34 @@ import (
 )
 
 // CustomType returns the type that a CRD gives to a field of a custom resource.
-// It returns nil unless every copy of the CRD that serves the version agrees.
+// It returns nil unless every copy of the CRD agrees, and every other version
+// that has the field too, since a chart may choose its version.
 func CustomType(cluster *model.Cluster, object *model.Object, field source.Path) *api.Type {
 	if object.Group() == "" {
 		return nil
 	}
-	version := object.APIVersion()[len(object.Group())+1:]
+	own := object.APIVersion()[len(object.Group())+1:]
 	var agreed *api.Type
 	for _, crd := range cluster.CRDs(object.Group(), object.Kind()) {
-		if !slices.Contains(servedVersions(crd), version) {
+		versions := servedVersions(crd)
+		if !slices.Contains(versions, own) {
 			continue
 		}
-		compiled := compileOnce(cluster, crd, version)
-		if compiled == nil {
-			return nil
+		for _, version := range versions {
+			compiled := compileOnce(cluster, crd, version)
+			if compiled == nil {
+				return nil
+			}
+			root := model.Memo(cluster, typeOfDefinition{compiled}, func() *api.Type { return typeOf("", compiled.schema) })
+			kind := cluster.API.TypeAt(root, field)
+			if kind == nil && version != own {
+				continue
+			}
+			if kind == nil || agreed != nil && !reflect.DeepEqual(kind, agreed) {
+				return nil
+			}
+			agreed = kind
 		}
-		root := model.Memo(cluster, typeOfDefinition{compiled}, func() *api.Type { return typeOf("", compiled.schema) })
-		kind := cluster.API.TypeAt(root, field)
-		if kind == nil || agreed != nil && !reflect.DeepEqual(kind, agreed) {
-			return nil
-		}
-		agreed = kind
 	}
 	return agreed
 }

@@ -60,6 +60,8 @@ func choose(choices []choice, test func(term) (guards []Guard, possible bool)) (
 		}
 		if ifTrue == nil {
 			ifTrue = guards
+		} else {
+			ifTrue = withFallbacks(ifTrue, next.value)
 		}
 		ifFalse = allOf(ifFalse, guards[len(guards)-1].negated())
 	}
