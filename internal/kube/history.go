@@ -3,7 +3,6 @@ package kube
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/source"
@@ -69,8 +68,15 @@ func (j Judged) leftDirective(fault Fault) Fault {
 	if slices.Contains(directives, key) {
 		fault.Class, fault.Message = UnknownField, unknownField(j.Object, fault.Path)
 		fault.Help = fmt.Sprintf("kustomize does not act on %s here, and leaves it in the output", key)
-	} else if match, _ := suggest.Nearest(key, directives); match.Clear && key != strings.ToUpper(key) { // $PATH is a variable
+	} else if match, _ := suggest.Nearest(key, directives); match.Clear && suitsDirective(j.Data, fault.Path) {
 		fault.Class, fault.Message = UnknownField, fmt.Sprintf("%s; did you mean %q?", unknownField(j.Object, fault.Path), match.Name)
 	}
 	return fault
+}
+
+// suitsDirective tells a misspelt directive from a variable such as $path, by its value.
+func suitsDirective(data map[string]any, path source.Path) bool {
+	value, _ := path.Lookup(data)
+	_, isList := value.([]any)
+	return isList || value == "delete" || value == "replace" || value == "merge"
 }

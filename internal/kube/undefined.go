@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,13 +27,16 @@ var unstoredKinds = []string{
 	"DeleteOptions", "EncryptionConfig", "Eviction", "Policy", "Scale", "Status", "TokenRequest",
 }
 
+// plainWords leaves out the signs by which a script's template marks a gap, as in %s or THE_KIND.
+var plainWords = regexp.MustCompile(`^[A-Za-z0-9 .-]+$`)
+
 // basisOfUndefined tells a mistyped built-in kind from another tool's settings
 // and from a custom resource whose CRD is elsewhere.
 func basisOfUndefined(object *model.Object) Basis {
 	group, kind := object.Group(), object.Kind()
 	_, hasMetadata := object.Data["metadata"]
 	switch {
-	case model.Placeholder(object.APIVersion()+kind) != "":
+	case model.AnyPlaceholder(object.APIVersion(), kind):
 		return NoSchema
 	case object.APIVersion() == "" || kind == "":
 		return NotServed
@@ -48,7 +52,7 @@ func basisOfUndefined(object *model.Object) Basis {
 		return NotServed
 	case !strings.Contains(group, "."):
 		return OtherTool // a CRD's group always has a dot
-	case !CanBeKind(kind):
+	case !CanBeKind(kind) && plainWords.MatchString(kind):
 		return NotServed
 	}
 	return NoSchema

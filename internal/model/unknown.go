@@ -2,6 +2,7 @@ package model
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -17,6 +18,12 @@ func Placeholder(text string) string {
 		return ""
 	}
 	return placeholder.FindString(text)
+}
+
+// AnyPlaceholder reports whether one of several texts holds a placeholder. Joining
+// them would hide one that must be a whole text, such as $name.
+func AnyPlaceholder(texts ...string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return Placeholder(text) != "" })
 }
 
 // MaskPlaceholders replaces each placeholder with one of the same length that

@@ -40,7 +40,7 @@ func (s *Site) PublishedChart(ref remote.Chart, named Field) Chart {
 	if ref.Name != "" && ref.Version != "" {
 		chart.Package = s.Charts.Named(path.Base(ref.Name), ref.Version)
 	}
-	if ref.Repository != "" && model.Placeholder(ref.Repository+" "+ref.Name+" "+ref.Version) == "" {
+	if ref.Repository != "" && !model.AnyPlaceholder(ref.Repository, ref.Name, ref.Version) {
 		chart.Remote = ref
 	} else {
 		chart.unresolved = true

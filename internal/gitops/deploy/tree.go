@@ -66,7 +66,7 @@ func (s *Site) Here(git Git) (Tree, bool) {
 // returns a note on the field that names the repository, if fetching can help.
 func (s *Site) Fetched(git Git, named Field) (Tree, []model.Finding) {
 	address := hostedAt(git.URL)
-	if address == "" || model.Placeholder(git.URL+git.Revision) != "" {
+	if address == "" || model.AnyPlaceholder(git.URL, git.Revision) {
 		return Tree{}, nil
 	}
 	ref := remote.Git{URL: git.URL, Revision: git.Revision}
