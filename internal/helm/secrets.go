@@ -11,14 +11,11 @@ import (
 	"github.com/kval-lint/kval-lint/internal/suggest"
 )
 
-// refersToSecret matches the keys that only name one, or switch it on.
-var refersToSecret = regexp.MustCompile(`(?i)^(existing|automount|use|create)|pullsecret`)
-
 // IsSensitive reports whether the value at a path must not be printed: it is
 // under a key such as password, is from a sensitive layer, or reaches a Secret.
 func (r *Render) IsSensitive(path source.Path) bool {
 	for _, step := range path {
-		if key, _ := step.(string); source.NamesSecret(key) && !refersToSecret.MatchString(key) {
+		if key, _ := step.(string); source.NamesSecret(key) {
 			return true
 		}
 	}
@@ -129,10 +126,7 @@ func (r *Render) guardOrigin(layer *Layer, prefix source.Path) {
 // concealIfSecret hides a line that sets something like a password, whatever on
 // it is at fault.
 func concealIfSecret(span source.Span) {
-	if span.IsZero() {
-		return
-	}
-	if line := strings.TrimSpace(span.File.Line(span.From().Line)); source.SetsSecret(line) && !refersToSecret.MatchString(line) {
+	if !span.IsZero() && source.SetsSecret(span.File.Line(span.From().Line)) {
 		span.Conceal()
 	}
 }

@@ -72,6 +72,10 @@ func isNamedLikeSecret(object *model.Object, path source.Path) bool {
 // holdsNamedSecret is the narrower test for hiding a whole line, so that a field
 // such as automountServiceAccountToken keeps its excerpt.
 func holdsNamedSecret(object *model.Object, path source.Path) bool {
+	// Whatever field of a variable is at fault, it may be a misspelt "value" or share its line.
+	if variable := path.Parent(); variable.Parent().Key() == "env" && path.Key() != "valueFrom" {
+		path = variable.Child("value")
+	}
 	value, _ := path.Lookup(object.Data)
 	isEntry := path.Parent().Key() == "data" && !source.IsCollection(value)
 	return (path.Key() == "value" || isEntry) && isNamedLikeSecret(object, path)

@@ -25,6 +25,8 @@ type secretRanges struct {
 	scanned bool
 	whole   bool
 	lines   map[int]bool
+	// read holds the lines whose own text was searched. A minified one has many findings.
+	read map[int]bool
 }
 
 // Conceal keeps the span's lines out of every excerpt. Call it for text that
@@ -54,7 +56,7 @@ func (f *File) Concealed(line int) bool {
 	f.secrets.mu.Lock()
 	defer f.secrets.mu.Unlock()
 	if !f.secrets.scanned {
-		f.secrets.scanned = true
+		f.secrets.scanned, f.secrets.read = true, map[int]bool{}
 		if strings.Contains(f.Text, "@") {
 			for _, at := range urlCredentials.FindAllStringIndex(f.Text, -1) {
 				f.conceal(at[0], at[1])
@@ -66,6 +68,11 @@ func (f *File) Concealed(line int) bool {
 			if inSecret = secretMarker.MatchString(text) || inSecret && !objectStart.MatchString(text); inSecret {
 				f.conceal(part.start, part.start+len(text))
 			}
+		}
+	}
+	if !f.secrets.read[line] && line <= f.LineCount() {
+		if f.secrets.read[line] = true; spellsOutSecret(f.Line(line)) {
+			f.conceal(f.LineStart(line), f.LineStart(line))
 		}
 	}
 	return f.secrets.whole || f.secrets.lines[line]

@@ -17,10 +17,16 @@ var (
 	endsInSecretWord = regexp.MustCompile(secretWord + `$`)
 	holdsSecretWord  = regexp.MustCompile(longSecretWord + `|` + shortSecretWord + `(\b|_)`)
 	secretAssignment = regexp.MustCompile(secretWord + `["']?\s*[:=]\s*\S`)
+	// A brace opens a template's action or a map, unless it holds no key.
+	literalSecret  = regexp.MustCompile(secretWord + `["']?\s*[:=](\s+[^\s{]|[^\s{=]|\s*\{[^{}:]+\})`)
+	refersToSecret = regexp.MustCompile(`(?i)^\s*(existing|automount|use[^r]|create)|pullsecret`)
 )
 
-// NamesSecret reports whether a name ends in a word such as "password".
-func NamesSecret(name string) bool { return endsInSecretWord.MatchString(name) }
+// NamesSecret reports whether a name ends in a word such as "password", and does
+// not, like existingSecret, only refer to one or switch it on.
+func NamesSecret(name string) bool {
+	return endsInSecretWord.MatchString(name) && !refersToSecret.MatchString(name)
+}
 
 // MentionsSecret reports whether such a word is anywhere in a name, as in
 // DB_PASSWORD_PROD. A field such as secretName only refers to one.
@@ -29,4 +35,9 @@ func MentionsSecret(name string) bool {
 }
 
 // SetsSecret reports whether a line gives a value to a name that NamesSecret.
-func SetsSecret(line string) bool { return secretAssignment.MatchString(line) }
+func SetsSecret(line string) bool {
+	return secretAssignment.MatchString(line) && !refersToSecret.MatchString(line)
+}
+
+// spellsOutSecret is the narrower test that suits any file, templates and schemas too.
+func spellsOutSecret(line string) bool { return literalSecret.MatchString(line) && SetsSecret(line) }
