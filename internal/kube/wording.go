@@ -171,6 +171,12 @@ func (w *wording) absent(fault *Fault, p placed) {
 	if w.object.Kind() == "Secret" && p.target()[0] != "metadata" && len(fault.Path) == 0 {
 		fault.Path = source.Path{"type"}.Existing(w.object.Data) // which is what asks for the key
 	}
+	// A map with free keys has no unknown field to give a misspelling away.
+	if holder := p.target().Parent(); fault.Class == Missing && slices.Contains(userKeyed, holder.Key()) {
+		if typo := suggest.Misspelling(source.Get[map[string]any](w.object.Data, holder...), p.target().Key()); typo != "" {
+			fault.Path, fault.Help = holder.Child(typo), fmt.Sprintf("%q looks like a misspelling of it", typo)
+		}
+	}
 }
 
 // overLimit blames the request, unless the limit has plainly lost its unit.
