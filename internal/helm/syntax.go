@@ -82,6 +82,7 @@ func (r *Render) isShowable(m *manifest, line int) bool {
 // blameLine finds what broke a line. The parser often trips only on the next
 // one, so the line above is a suspect too.
 func (m *manifest) blameLine(line int) blame {
+	otherKind, isOtherKind := m.blameOtherKindAbove(line)
 	for _, suspect := range []int{line, m.lineBefore(line)} {
 		leader, found := m.leader(suspect)
 		if !found {
@@ -91,13 +92,13 @@ func (m *manifest) blameLine(line int) blame {
 			return b
 		}
 		for _, block := range m.blocksAround(leader, suspect) {
-			if m.drift(block) != 0 && (suspect != line || indentOf(m.File.Line(line)) <= block.indent) {
+			if m.drift(block) != 0 && (suspect != line && !isOtherKind || suspect == line && indentOf(m.File.Line(line)) <= block.indent) {
 				return blame{writer: asWriter(block.action)}
 			}
 		}
 	}
-	if b, found := m.blameOtherKindAbove(line); found {
-		return b
+	if isOtherKind {
+		return otherKind
 	}
 	if m.Err != nil && !m.Err.OverLimit {
 		if misplaced, found := m.misplacedLine(line); found {
@@ -158,10 +159,21 @@ func (m *manifest) startsOtherKind(writer templates.Segment, line int) bool {
 func (m *manifest) blameOtherKindAbove(line int) (blame, bool) {
 	above, clashes := m.clashAbove(line)
 	writer, found := m.leader(above)
-	if !clashes || !found || !m.serialisesInPlace(writer, above) || len(ownReads(writer)) != 1 {
+	if !clashes || !found || !m.serialisesInPlace(writer, above) && !m.opensValue(writer, above) || len(ownReads(writer)) != 1 {
 		return blame{}, false
 	}
 	return blame{writer: writer, value: ownReads(writer)[0].Path, onValue: true, trust: source.Derived}, true
+}
+
+// opensValue reports whether toYaml writes a map first below a key that is no
+// deeper. No other indentation would let a list's items follow it.
+func (m *manifest) opensValue(writer templates.Segment, line int) bool {
+	blocks := m.blocksAround(writer, line)
+	if !writer.Site.Calls(serialisers...) || len(blocks) == 0 {
+		return false
+	}
+	key := m.File.Line(m.lineBefore(blocks[0].first))
+	return strings.HasSuffix(key, ":") && len(key)-len(strings.TrimLeft(key, " -")) <= blocks[0].indent && !m.isItem(line)
 }
 
 func (m *manifest) serialisesInPlace(writer templates.Segment, line int) bool {
@@ -172,10 +184,13 @@ func (m *manifest) serialisesInPlace(writer templates.Segment, line int) bool {
 // clashAbove returns the last line above that is no deeper, and whether the two
 // are a list item and a key at one depth.
 func (p part) clashAbove(line int) (above int, clashes bool) {
-	isItem := func(line int) bool { return strings.HasPrefix(strings.TrimSpace(p.File.Line(line)), "- ") }
 	indent, above := indentOf(p.File.Line(line)), p.lineBefore(line)
 	for above > 0 && indentOf(p.File.Line(above)) > indent {
 		above = p.lineBefore(above)
 	}
-	return above, above > 0 && indentOf(p.File.Line(above)) == indent && isItem(above) != isItem(line)
+	return above, above > 0 && indentOf(p.File.Line(above)) == indent && p.isItem(above) != p.isItem(line)
+}
+
+func (p part) isItem(line int) bool {
+	return strings.HasPrefix(strings.TrimSpace(p.File.Line(line)), "- ")
 }
