@@ -58,25 +58,28 @@ func (j Judged) cause(fault Fault, own source.Location) source.Location {
 	return own
 }
 
-// leftDirective rewords the fault of a merge directive that is still there after
-// the patches, which elsewhere may be a placeholder or part of a patch.
+// leftDirective rewords the fault of a merge directive that is misspelt or is still
+// there after the patches, which elsewhere may be a placeholder or part of a patch.
 func (j Judged) leftDirective(fault Fault) Fault {
-	if j.history == nil || fault.Class != Unknowable || fault.Part != source.Key {
+	if fault.Class != Unknowable || fault.Part != source.Key {
 		return fault
 	}
-	key, directives := fault.Path.Key(), []string{model.PatchDirective, "$retainKeys"}
-	if slices.Contains(directives, key) {
+	// The value tells a misspelt directive from a variable such as $path.
+	var meant []string
+	switch value, _ := fault.Path.Lookup(j.Data); {
+	case source.Get[[]any](value) != nil:
+		meant = []string{retainKeys}
+	case value == "delete" || value == "replace" || value == "merge":
+		meant = []string{model.PatchDirective}
+	}
+	key := fault.Path.Key()
+	if match, _ := suggest.Nearest(key, meant); match.Clear {
+		fault.Class, fault.Message = UnknownField, fmt.Sprintf("%s; did you mean %q?", unknownField(j.Object, fault.Path), match.Name)
+	} else if j.history != nil && (key == model.PatchDirective || key == retainKeys) {
 		fault.Class, fault.Message = UnknownField, unknownField(j.Object, fault.Path)
 		fault.Help = fmt.Sprintf("kustomize does not act on %s here, and leaves it in the output", key)
-	} else if match, _ := suggest.Nearest(key, directives); match.Clear && suitsDirective(j.Data, fault.Path) {
-		fault.Class, fault.Message = UnknownField, fmt.Sprintf("%s; did you mean %q?", unknownField(j.Object, fault.Path), match.Name)
 	}
 	return fault
 }
 
-// suitsDirective tells a misspelt directive from a variable such as $path, by its value.
-func suitsDirective(data map[string]any, path source.Path) bool {
-	value, _ := path.Lookup(data)
-	_, isList := value.([]any)
-	return isList || value == "delete" || value == "replace" || value == "merge"
-}
+const retainKeys = "$retainKeys"

@@ -39,7 +39,10 @@ func (w *wording) place(err *field.Error) placed {
 	w.bridge(&p)
 
 	bad, hasValue := scalarText(err.BadValue)
-	if !hasValue || bad == "" || err.Type == field.ErrorTypeRequired || err.Type == field.ErrorTypeTypeInvalid {
+	if err.Type == field.ErrorTypeRequired || hasValue && bad == "" && err.Type == field.ErrorTypeNotSupported {
+		return w.onBlank(p)
+	}
+	if !hasValue || bad == "" || err.Type == field.ErrorTypeTypeInvalid {
 		return p
 	}
 	if len(p.absent) == 0 && p.path.Key() == bad && !holds(data, p.path, bad) {
@@ -72,6 +75,24 @@ func (w *wording) place(err *field.Error) placed {
 	return p
 }
 
+// onBlank moves an error on a whole map or list to the blank in it that is meant:
+// an empty item, or a field that the error asks for and that is written as "" or 0.
+func (w *wording) onBlank(p placed) placed {
+	if len(p.absent) > 0 || w.custom {
+		return p
+	}
+	asked := strings.Fields(p.Detail)
+	if blank, found := search(w.shape.repaired, p.path, func(path source.Path, value any) bool {
+		if p.Type == field.ErrorTypeNotSupported {
+			return value == "" && len(path) == len(p.path)+1
+		}
+		return (value == "" || value == int64(0)) && slices.Contains(asked, path.Key())
+	}); found {
+		p.path = blank
+	}
+	return p
+}
+
 // mentionsBelow is kept because the errors of a large map all name that map.
 func (w *wording) mentionsBelow(root source.Path) map[string]source.Path {
 	if known := w.mentions[root.String()]; known != nil {
@@ -100,6 +121,7 @@ func (w *wording) mentionsBelow(root source.Path) map[string]source.Path {
 var (
 	combinatorPath = regexp.MustCompile(`^"([^"]+)" must (not )?validate`)
 	formatPath     = regexp.MustCompile(`^Checked value must be .* in (\S+)$`)
+	webhookService = regexp.MustCompile(`[cC]lientConfig\.service\.name(space)?$`)
 	overLimit      = regexp.MustCompile(`^must be (less than or )?equal to (\S+) limit of`)
 )
 
@@ -116,6 +138,8 @@ func (w *wording) printedPath(err *field.Error) string {
 	}
 	switch {
 	case w.custom:
+	case err.Type == field.ErrorTypeRequired && webhookService.MatchString(err.Field):
+		return w.blankOfService(internalNames.Replace(err.Field))
 	case w.object.Kind() == model.CRDKind:
 		return internalNames.Replace(err.Field)
 	case w.object.Kind() == "Secret" && strings.HasPrefix(err.Field, "data"):
@@ -126,6 +150,18 @@ func (w *wording) printedPath(err *field.Error) string {
 		}
 	}
 	return strings.Replace(err.Field, ".resources[storage]", ".resources.requests[storage]", 1)
+}
+
+// blankOfService turns the path of a webhook service's name into that of its
+// namespace, or back, if the server has named the one that is set.
+func (w *wording) blankOfService(printed string) string {
+	if path, absent := resolve(w.shape.repaired, printed); len(absent) > 0 || source.Get[string](w.shape.repaired, path...) == "" {
+		return printed
+	}
+	if name, isNamespace := strings.CutSuffix(printed, "space"); isNamespace {
+		return name
+	}
+	return printed + "space"
 }
 
 // bridge gets past the steps where validation's path is not the written one:

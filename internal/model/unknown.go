@@ -17,7 +17,8 @@ func Placeholder(text string) string {
 	if !strings.ContainsAny(text, "${<_%@[(") {
 		return ""
 	}
-	return placeholder.FindString(text)
+	// <nil> is how a Go template prints a value that is missing.
+	return placeholder.FindString(strings.ReplaceAll(text, "<nil>", "nil"))
 }
 
 // AnyPlaceholder reports whether one of several texts holds a placeholder. Joining
