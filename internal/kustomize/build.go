@@ -153,7 +153,7 @@ func (b *Build) leftovers(s *step) []*model.Object {
 		}
 		left := fragment(object, s.reported)
 		// Where nothing but resources is listed, nothing could have completed it.
-		left.Partial = !s.duplicate || slices.ContainsFunc(b.steps, func(other *step) bool { return other.field != "resources" })
+		left.Partial = s.duplicateIn == nil || slices.ContainsFunc(b.steps, func(other *step) bool { return other.field != "resources" })
 		objects = append(objects, left)
 	}
 	return objects

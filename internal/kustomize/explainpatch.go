@@ -112,6 +112,7 @@ func differentShape(ours, theirs any, ourPath, theirPath source.Path) (source.Pa
 func explainOperation(s *step, text string) model.Finding {
 	operation := *s.operation
 	op, path := operation.text("op"), operation.text("path")
+	_, hasValue := operation.fields()["value"]
 	var finding model.Finding
 	switch {
 	case strings.Contains(text, "accumulated size increase"):
@@ -124,6 +125,8 @@ func explainOperation(s *step, text string) model.Finding {
 		finding = operation.child("op").finding(ruleBuild, "unknown JSON patch operation %q; use add, remove, replace, move, copy or test", op)
 	case !strings.HasPrefix(path, "/"):
 		finding = operation.child("path").finding(ruleBuild, `JSON patch path %q must start with "/" and have "/" between its parts`, path)
+	case op != "remove" && op != "move" && op != "copy" && !hasValue:
+		finding = model.At(wanting(operation, "value"), ruleBuild, fmt.Sprintf(`the JSON patch operation %q needs a "value"`, op))
 	case op == "test":
 		finding = operation.child("path").finding(ruleBuild, "the JSON patch's test of %s fails", path)
 	case strings.Contains(text, "index") || strings.Contains(text, "strconv"):

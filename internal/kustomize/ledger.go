@@ -71,6 +71,8 @@ type pool struct {
 	items []*item
 	// blind is set when an entry that might have added objects was dropped.
 	blind bool
+	// restoredIn has a scope for each dropped duplicate, which is missing until then.
+	restoredIn []*scope
 }
 
 // keepLedger follows the steps, and drops those that need an object which is
@@ -95,7 +97,7 @@ func (b *Build) keepLedger() {
 func (p *pool) follow(scope *scope) {
 	p.blind = p.blind || scope.lossy
 	for _, s := range scope.steps {
-		s.blind, s.candidates = p.blind, p.items
+		s.blind, s.candidates = p.blind || len(p.restoredIn) > 0, p.items
 		p.apply(s)
 		s.dropped = s.dropped || s.orphan && s.blind
 	}
@@ -112,6 +114,7 @@ func (p *pool) apply(s *step) {
 		base := &pool{}
 		base.follow(s.included)
 		p.blind = p.blind || base.blind
+		p.restoredIn = append(p.restoredIn, slices.DeleteFunc(base.restoredIn, func(in *scope) bool { return in == s.scope })...)
 		p.add(s, base.items...)
 	case s.patch != nil:
 		p.applyPatch(s)
@@ -205,7 +208,9 @@ func (p *pool) obscure(items []*item) {
 func (p *pool) skip(s *step) {
 	switch s.field {
 	case "resources", "configMapGenerator", "secretGenerator", "helmCharts", "generators":
-		p.blind = p.blind || !s.duplicate
+		if p.blind = p.blind || s.duplicateIn == nil; s.duplicateIn != nil && s.duplicateIn != s.scope {
+			p.restoredIn = append(p.restoredIn, s.duplicateIn)
+		}
 	case "components", "transformers", "namespace", "namePrefix", "nameSuffix":
 		p.blind = true
 		p.obscure(p.items)

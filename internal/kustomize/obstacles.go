@@ -1,11 +1,11 @@
 package kustomize
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/model"
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
@@ -32,7 +32,7 @@ func (b *Build) dropClashes(failure error) bool {
 	b.reportIn(c.at.scope, finding)
 	for _, s := range clashing {
 		if s.clash.at == c.at || s.clash.at.scope == c.at.scope && s.clash.at.at().Span == finding.Span {
-			s.dropped, s.duplicate = true, true
+			s.dropped, s.duplicateIn = true, s.clash.at.scope
 		}
 	}
 	return true
@@ -41,8 +41,8 @@ func (b *Build) dropClashes(failure error) bool {
 var consideredField = regexp.MustCompile(`considering field '([^']*)' of object (\S+): `)
 
 // dropObstacle handles a failure to walk down to a field, such as a reference or
-// a label. The fault is with whoever wrote a scalar on the way, whichever step
-// then ran into it.
+// a label. The fault is with whoever wrote a scalar on the way, or a map for
+// a name, whichever step then ran into it.
 func (b *Build) dropObstacle(failure error) bool {
 	match := consideredField.FindStringSubmatch(failure.Error())
 	if match == nil {
@@ -54,38 +54,60 @@ func (b *Build) dropObstacle(failure error) bool {
 			continue
 		}
 		for _, t := range slices.Backward(it.touches) {
-			if t.object == nil || t.dropped || t.unsure {
+			written, rest, writes := t.writesToward(keys)
+			if !writes || t.dropped || t.unsure {
 				continue
 			}
-			if path, found := obstacle(t.object.Data, keys, nil); found {
-				value, _ := path.Lookup(t.object.Data)
-				b.reportIn(t.scope, model.At(t.object.Origin.Locate(path, source.Value), ruleBuild,
-					path.String()+" is "+shape(value)+", but kustomize needs a map or a list of maps there"))
-				t.dropped, t.reported = true, path
-				return true
+			path, isName, found := obstacle(written.value, rest, nil)
+			if !found || isName && !strings.Contains(failure.Error(), "no 'name' field") {
+				continue
 			}
+			needed, at := "a map or a list of maps", written.child(path...)
+			if isName {
+				needed = "a name"
+			}
+			b.reportIn(t.scope, at.finding(ruleBuild, "%s is %s, but kustomize needs %s there", cmp.Or(path.String(), "the value"), shape(at.value), needed))
+			t.dropped, t.reported = true, path
+			return true
 		}
 	}
 	return false
 }
 
-// obstacle returns the scalar that lies on the way to a field. Lists are looked through.
-func obstacle(data any, keys []string, at source.Path) (source.Path, bool) {
-	if len(keys) == 0 {
-		return nil, false
+// writesToward returns what a step writes on the way to a field, and the keys
+// that lead on from there.
+func (t touch) writesToward(keys []string) (written entry, rest []string, writes bool) {
+	switch {
+	case t.object != nil:
+		return entry{value: t.object.Data, origin: t.object.Origin}, keys, true
+	case t.operation == nil:
+		return entry{}, nil, false
 	}
+	named := slices.DeleteFunc(pointer(t.operation.text("path")), func(part string) bool { return strings.Trim(part, "-0123456789") == "" })
+	if len(named) > len(keys) || !slices.Equal(named, keys[:len(named)]) {
+		return entry{}, nil, false
+	}
+	return t.operation.child("value"), keys[len(named):], true
+}
+
+// obstacle returns the scalar that lies on the way to a field, or the field
+// itself if it is a map that names nothing. Lists are looked through.
+func obstacle(data any, keys []string, at source.Path) (path source.Path, isField, found bool) {
 	switch data := data.(type) {
 	case nil, asBuilt:
-		return nil, false
+		return nil, false, false
 	case map[string]any:
+		if len(keys) == 0 {
+			return at, true, data["name"] == nil
+		}
 		return obstacle(data[keys[0]], keys[1:], at.Child(keys[0]))
 	case []any:
 		for i, item := range data {
-			if path, found := obstacle(item, keys, at.Child(i)); found {
-				return path, true
+			if path, isField, found = obstacle(item, keys, at.Child(i)); found {
+				return path, isField, true
 			}
 		}
-		return nil, false
+		return nil, false, false
 	}
-	return at, true
+	return at, false, len(keys) > 0
 }

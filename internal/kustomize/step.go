@@ -72,8 +72,9 @@ type step struct {
 
 	// dropped steps are not given to kustomize.
 	dropped bool
-	// duplicate marks a dropped resource that the build has from elsewhere.
-	duplicate bool
+	// duplicateIn is set for a dropped resource that the build has from elsewhere,
+	// to the scope in which the two meet.
+	duplicateIn *scope
 	// reported is a field of objects whose fault has been reported already.
 	reported source.Path
 

@@ -152,6 +152,10 @@ func (t *tracer) awaitsDropped(path source.Path, writer int) bool {
 		writer = 0
 	}
 	related := append(conflicts(t.built.Data, path), path)
+	if mounts := path.Parent().Parent(); path.Key() == "name" && mounts.Key() == "volumeMounts" {
+		pod := mounts.Parent().Parent().Parent()
+		writer, related = 0, append(related, pod.Child("volumes"))
+	}
 	return slices.ContainsFunc(t.touches[writer+1:], func(touch touch) bool {
 		return touch.dropped && slices.ContainsFunc(related, func(path source.Path) bool { return t.wouldChange(touch, path) })
 	})
