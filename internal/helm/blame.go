@@ -52,7 +52,7 @@ func (m *manifest) blameKey(path source.Path, key source.Span) blame {
 	if len(writers) == 0 {
 		return blame{}
 	}
-	if action := m.misindenter(writers[0], key); action != nil {
+	if action := m.misindenter(writers[0], path, key); action != nil {
 		return blame{writer: asWriter(action)}
 	}
 	b := blame{writer: writers[0], part: source.Key}

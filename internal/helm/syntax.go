@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -140,6 +141,7 @@ func (m *manifest) blameLineOnValue(line int, isBroken bool) (blame, bool) {
 			case source.IsEmpty(value):
 			case original != nil && kindOf(original) != kindOf(value) && (source.IsCollection(original) || source.IsCollection(value)),
 				writer.Site.Calls(serialisers...) && !source.IsCollection(value) && standsAlone,
+				isBroken && strings.Contains(writer.Printed, fmt.Sprintf("%%!s(%T=%[1]v)", value)), // printf was given no string
 				isBroken && source.IsCollection(value) && m.startsOtherKind(writer, line):
 				return b, true
 			}
@@ -177,8 +179,7 @@ func (m *manifest) opensValue(writer templates.Segment, line int) bool {
 }
 
 func (m *manifest) serialisesInPlace(writer templates.Segment, line int) bool {
-	return writer.Site.Calls(serialisers...) &&
-		(indentOf(m.File.Line(line)) == writer.Site.Span.From().Column-1 || !isInTemplate(writer.Action))
+	return writer.Site.Calls(serialisers...) && (standsAt(writer.Action, indentOf(m.File.Line(line))) || !isInTemplate(writer.Action))
 }
 
 // clashAbove returns the last line above that is no deeper, and whether the two
