@@ -68,21 +68,10 @@ func (m *manifest) blocksAround(writer templates.Segment, line int) []indented {
 func (m *manifest) drift(block indented) int {
 	span := block.action.Site.Span
 	line := span.File.Line(span.From().Line)
-	if indentOf(line) != span.From().Column-1 || indentOf(line) == 0 || !isInTemplate(block.action) || standsAt(block.action, block.indent) {
+	if indentOf(line) != span.From().Column-1 || indentOf(line) == 0 || !isInTemplate(block.action) {
 		return 0
 	}
 	return block.indent - indentOf(line)
-}
-
-// standsAt reports whether an action is at a depth in its template, or comes first
-// in a "with" or "if" that is. Many authors indent an action for that block alone.
-func standsAt(action *templates.Action, indent int) bool {
-	from, guard := action.Site.Span.From(), action.Guard
-	if from.Column-1 == indent {
-		return true
-	}
-	return guard != nil && asWriter(guard).IsBlock() && guard.Site.InFile() &&
-		guard.Site.Span.From().Line == from.Line-1 && guard.Site.Span.From().Column-1 == indent
 }
 
 // isInTemplate reports whether no enclosing call can have indented an action's text.
@@ -110,7 +99,8 @@ func (m *manifest) misindenter(writer templates.Segment, path source.Path, key s
 		}
 		opens := strings.HasSuffix(above, ":")
 		// A list's items are right at the depth of their key, so a map there is the value's fault.
-		if kind := m.typeAt(path.Parent().Child(strings.Trim(above, " -:"))); opens && depth == block.indent && kind != nil && kind.Shape == api.List {
+		kind := m.typeAt(path.Parent().Child(strings.Trim(above, " -:")))
+		if opens && depth == block.indent && m.drift(block) <= 0 && kind != nil && kind.Shape == api.List {
 			return nil
 		}
 		if opens && depth >= block.indent || !opens && m.drift(block) != 0 {

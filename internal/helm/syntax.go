@@ -179,7 +179,21 @@ func (m *manifest) opensValue(writer templates.Segment, line int) bool {
 }
 
 func (m *manifest) serialisesInPlace(writer templates.Segment, line int) bool {
-	return writer.Site.Calls(serialisers...) && (standsAt(writer.Action, indentOf(m.File.Line(line))) || !isInTemplate(writer.Action))
+	return writer.Site.Calls(serialisers...) &&
+		(indentOf(m.File.Line(line)) == writer.Site.Span.From().Column-1 || !isInTemplate(writer.Action) || m.followsScalarField(line))
+}
+
+// followsScalarField reports whether a line is an item right below a finished field
+// of a plain map, at that field's depth. No other indentation would make it valid.
+func (p part) followsScalarField(line int) bool {
+	indent, above := indentOf(p.File.Line(line)), p.lineBefore(line)
+	if above == 0 || !p.isItem(line) || p.isItem(above) || indentOf(p.File.Line(above)) != indent || !strings.Contains(strings.TrimSpace(p.File.Line(above)), ": ") {
+		return false
+	}
+	for above > 0 && indentOf(p.File.Line(above)) >= indent {
+		above = p.lineBefore(above)
+	}
+	return above > 0 && !p.isItem(above)
 }
 
 // clashAbove returns the last line above that is no deeper, and whether the two

@@ -17,8 +17,7 @@ func Placeholder(text string) string {
 	if !strings.ContainsAny(text, "${<_%@[(") {
 		return ""
 	}
-	// <nil> is how a Go template prints a value that is missing.
-	return placeholder.FindString(strings.ReplaceAll(text, "<nil>", "nil"))
+	return placeholder.FindString(text)
 }
 
 // AnyPlaceholder reports whether one of several texts holds a placeholder. Joining
