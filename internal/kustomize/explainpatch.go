@@ -125,14 +125,15 @@ func explainOperation(s *step, text string) model.Finding {
 		finding = operation.child("op").finding(ruleBuild, "unknown JSON patch operation %q; use add, remove, replace, move, copy or test", op)
 	case !strings.HasPrefix(path, "/"):
 		finding = operation.child("path").finding(ruleBuild, `JSON patch path %q must start with "/" and have "/" between its parts`, path)
-	case op != "remove" && op != "move" && op != "copy" && !hasValue:
-		finding = model.At(wanting(operation, "value"), ruleBuild, fmt.Sprintf(`the JSON patch operation %q needs a "value"`, op))
 	case op == "test":
 		finding = operation.child("path").finding(ruleBuild, "the JSON patch's test of %s fails", path)
 	case strings.Contains(text, "index") || strings.Contains(text, "strconv"):
 		finding = operation.child("path").finding(ruleBuild, "the JSON patch cannot %s %s: the list has no such item", op, path)
 	case op == "move" || op == "copy":
 		finding = operation.finding(ruleBuild, "the JSON patch cannot %s %s to %s: the object lacks the first, or the parent of the second", op, operation.text("from"), path)
+	case op != "remove" && !hasValue && !strings.Contains(text, "does not apply"):
+		// The operation has written null, which the object could not do with.
+		finding = model.At(wanting(operation, "value"), ruleBuild, fmt.Sprintf(`the JSON patch operation %q needs a "value"`, op))
 	case !strings.Contains(text, "missing") && !strings.Contains(text, "nonexistent"):
 		return finding
 	case op == "add":

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/kyaml/resid"
+
 	"github.com/kval-lint/kval-lint/internal/source"
 )
 
@@ -50,7 +52,8 @@ func (b *Build) dropObstacle(failure error) bool {
 	}
 	keys := strings.Split(strings.ReplaceAll(match[1], "[]", ""), "/")
 	for _, it := range b.items {
-		if !strings.HasPrefix(match[2], it.id().Kind+".") {
+		isNamed := func(id resid.ResId) bool { return strings.Contains(match[2], "/"+id.Name+".") }
+		if !strings.HasPrefix(match[2], it.id().Kind+".") || !it.renamed && !slices.ContainsFunc(it.ids, isNamed) {
 			continue
 		}
 		for _, t := range slices.Backward(it.touches) {

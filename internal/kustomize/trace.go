@@ -152,12 +152,21 @@ func (t *tracer) awaitsDropped(path source.Path, writer int) bool {
 		writer = 0
 	}
 	related := append(conflicts(t.built.Data, path), path)
-	if mounts := path.Parent().Parent(); path.Key() == "name" && mounts.Key() == "volumeMounts" {
-		pod := mounts.Parent().Parent().Parent()
-		writer, related = 0, append(related, pod.Child("volumes"))
-	}
-	return slices.ContainsFunc(t.touches[writer+1:], func(touch touch) bool {
+	return t.awaitsVolume(path) || slices.ContainsFunc(t.touches[writer+1:], func(touch touch) bool {
 		return touch.dropped && slices.ContainsFunc(related, func(path source.Path) bool { return t.wouldChange(touch, path) })
+	})
+}
+
+// awaitsVolume reports the name of a mount whose volume a dropped step may have added.
+func (t *tracer) awaitsVolume(path source.Path) bool {
+	mounts := path.Parent().Parent()
+	if path.Key() != "name" || mounts.Key() != "volumeMounts" {
+		return false
+	}
+	volumes := mounts.Parent().Parent().Parent().Child("volumes")
+	return slices.ContainsFunc(t.touches, func(touch touch) bool {
+		editsOne := touch.operation != nil && len(pointer(touch.operation.text("path"))) > len(volumes)+1
+		return touch.dropped && !editsOne && t.wouldChange(touch, volumes)
 	})
 }
 
