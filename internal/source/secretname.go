@@ -19,7 +19,7 @@ var (
 	secretAssignment = regexp.MustCompile(secretWord + `["']?\s*[:=]\s*\S`)
 	// A brace opens a template's action or a map, unless it holds no key.
 	literalSecret  = regexp.MustCompile(secretWord + `["']?\s*[:=](\s+[^\s{]|[^\s{=]|\s*\{[^{}:]+\})`)
-	refersToSecret = regexp.MustCompile(`(?i)^\s*(existing|automount|use[^r]|create)|pullsecret`)
+	refersToSecret = regexp.MustCompile(`(?i)^\s*(existing\w*secret|automount\w*|(use|create)\w*(secret|token)|usepassword|\w*pullsecret)(["']?\s*:[^:=]*)?$`)
 )
 
 // NamesSecret reports whether a name ends in a word such as "password", and does
