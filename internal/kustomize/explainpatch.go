@@ -136,6 +136,8 @@ func explainOperation(s *step, text string) model.Finding {
 		finding = model.At(wanting(operation, "value"), ruleBuild, fmt.Sprintf(`the JSON patch operation %q needs a "value"`, op))
 	case !strings.Contains(text, "missing") && !strings.Contains(text, "nonexistent"):
 		return finding
+	case path == "/metadata/name" && !strings.Contains(text, "does not apply"):
+		finding = model.At(wanting(operation, "value"), ruleBuild, "the JSON patch leaves the object without a name, which kustomize needs")
 	case op == "add":
 		finding = operation.child("path").finding(ruleBuild, "the JSON patch cannot add %s: the object has no %s", path, path[:strings.LastIndex(path, "/")])
 		finding.Help = `add the parent first; write a "/" inside a key as "~1"`
