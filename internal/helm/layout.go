@@ -18,6 +18,13 @@ type indented struct {
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 
+// keyDepth is a line's indentation with the dashes of the items that it starts.
+func keyDepth(line string) int { return len(line) - len(strings.TrimLeft(line, " -")) }
+
+func (p part) isItem(line int) bool {
+	return strings.HasPrefix(strings.TrimSpace(p.File.Line(line)), "- ")
+}
+
 // lineBefore returns the nearest line above that holds YAML, or 0.
 func (p part) lineBefore(line int) int {
 	for line--; line > 0; line-- {
@@ -26,6 +33,15 @@ func (p part) lineBefore(line int) int {
 		}
 	}
 	return line
+}
+
+// noDeeperAbove returns the nearest line above that is indented by at most indent, or 0.
+func (p part) noDeeperAbove(line, indent int) int {
+	above := p.lineBefore(line)
+	for above > 0 && indentOf(p.File.Line(above)) > indent {
+		above = p.lineBefore(above)
+	}
+	return above
 }
 
 // leader returns the writer of a line's first character.
@@ -93,8 +109,8 @@ func (m *manifest) misindenter(writer templates.Segment, path source.Path, key s
 			continue
 		}
 		above := strings.TrimRight(m.File.Line(m.lineBefore(block.first)), " ")
-		depth := len(above) - len(strings.TrimLeft(above, " -"))
-		if strings.HasPrefix(strings.TrimSpace(m.File.Line(block.first)), "- ") {
+		depth := keyDepth(above)
+		if m.isItem(block.first) {
 			depth-- // a list may be as deep as its key
 		}
 		opens := strings.HasSuffix(above, ":")

@@ -62,9 +62,9 @@ func (p part) lacksColon(line, next int) bool {
 		return false
 	}
 	text := p.File.Line(line)
-	key := strings.TrimLeft(text, " -")
-	isFirst := p.lineBefore(line) == 0 || strings.HasSuffix(p.File.Line(p.lineBefore(line)), ":") || len(text)-len(key) > indentOf(text)
-	return isFirst && !strings.Contains(key+" ", ": ") && len(text)-len(key) <= indentOf(p.File.Line(next)) &&
+	depth := keyDepth(text)
+	isFirst := p.lineBefore(line) == 0 || strings.HasSuffix(p.File.Line(p.lineBefore(line)), ":") || depth > indentOf(text)
+	return isFirst && !strings.Contains(text[depth:]+" ", ": ") && depth <= indentOf(p.File.Line(next)) &&
 		strings.Contains(p.Err.Message, `unexpected ":"`)
 }
 
@@ -92,8 +92,11 @@ func (m *manifest) blameLine(line int) blame {
 		if b, isValues := m.blameLineOnValue(suspect, suspect == line); isValues {
 			return b
 		}
+		if suspect != line && isOtherKind {
+			break // which explains the line above better than its indentation does
+		}
 		for _, block := range m.blocksAround(leader, suspect) {
-			if m.drift(block) != 0 && (suspect != line && !isOtherKind || suspect == line && indentOf(m.File.Line(line)) <= block.indent) {
+			if m.drift(block) != 0 && (suspect != line || indentOf(m.File.Line(line)) <= block.indent) {
 				return blame{writer: asWriter(block.action)}
 			}
 		}
@@ -175,7 +178,7 @@ func (m *manifest) opensValue(writer templates.Segment, line int) bool {
 		return false
 	}
 	key := m.File.Line(m.lineBefore(blocks[0].first))
-	return strings.HasSuffix(key, ":") && len(key)-len(strings.TrimLeft(key, " -")) <= blocks[0].indent && !m.isItem(line)
+	return strings.HasSuffix(key, ":") && keyDepth(key) <= blocks[0].indent && !m.isItem(line)
 }
 
 func (m *manifest) serialisesInPlace(writer templates.Segment, line int) bool {
@@ -190,22 +193,14 @@ func (p part) followsScalarField(line int) bool {
 	if above == 0 || !p.isItem(line) || p.isItem(above) || indentOf(p.File.Line(above)) != indent || !strings.Contains(strings.TrimSpace(p.File.Line(above)), ": ") {
 		return false
 	}
-	for above > 0 && indentOf(p.File.Line(above)) >= indent {
-		above = p.lineBefore(above)
-	}
-	return above > 0 && !p.isItem(above)
+	parent := p.noDeeperAbove(line, indent-1)
+	return parent > 0 && !p.isItem(parent)
 }
 
 // clashAbove returns the last line above that is no deeper, and whether the two
 // are a list item and a key at one depth.
 func (p part) clashAbove(line int) (above int, clashes bool) {
-	indent, above := indentOf(p.File.Line(line)), p.lineBefore(line)
-	for above > 0 && indentOf(p.File.Line(above)) > indent {
-		above = p.lineBefore(above)
-	}
+	indent := indentOf(p.File.Line(line))
+	above = p.noDeeperAbove(line, indent)
 	return above, above > 0 && indentOf(p.File.Line(above)) == indent && p.isItem(above) != p.isItem(line)
-}
-
-func (p part) isItem(line int) bool {
-	return strings.HasPrefix(strings.TrimSpace(p.File.Line(line)), "- ")
 }

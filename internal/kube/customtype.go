@@ -18,7 +18,7 @@ func CustomType(cluster *model.Cluster, object *model.Object, field source.Path)
 	if object.Group() == "" {
 		return nil
 	}
-	own := object.APIVersion()[len(object.Group())+1:]
+	own := object.Version()
 	var agreed *api.Type
 	for _, crd := range cluster.CRDs(object.Group(), object.Kind()) {
 		versions := servedVersions(crd)
@@ -46,17 +46,14 @@ func CustomType(cluster *model.Cluster, object *model.Object, field source.Path)
 
 type typeOfDefinition struct{ *definition }
 
-var scalarShapes = map[string]api.Shape{"string": api.String, "boolean": api.Bool, "integer": api.Int64, "number": api.Number}
-
 // typeOf converts the schema of the field with a name.
 func typeOf(name string, schema *structural.Structural) *api.Type {
 	if schema == nil {
 		return &api.Type{Shape: api.Any}
 	}
-	if shape, isScalar := scalarShapes[schema.Type]; isScalar {
-		return &api.Type{Shape: shape}
-	}
 	switch {
+	case schema.Type == "string", schema.Type == "boolean", schema.Type == "integer", schema.Type == "number":
+		return &api.Type{Shape: schemaShapes[schema.Type]}
 	case schema.XIntOrString:
 		return &api.Type{Shape: api.IntOrString}
 	case schema.Type == "array":

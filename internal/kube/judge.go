@@ -74,7 +74,7 @@ func (j *Judge) judgeCustom(object *model.Object) *Verdict {
 	for _, crd := range copies {
 		versions := servedVersions(crd)
 		served = append(served, versions...)
-		version := object.APIVersion()[len(object.Group())+1:]
+		version := object.Version()
 		if !slices.Contains(versions, version) {
 			continue
 		}

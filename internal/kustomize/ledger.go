@@ -208,7 +208,9 @@ func (p *pool) obscure(items []*item) {
 func (p *pool) skip(s *step) {
 	switch s.field {
 	case "resources", "configMapGenerator", "secretGenerator", "helmCharts", "generators":
-		if p.blind = p.blind || s.duplicateIn == nil; s.duplicateIn != nil && s.duplicateIn != s.scope {
+		if s.duplicateIn == nil {
+			p.blind = true
+		} else if s.duplicateIn != s.scope {
 			p.restoredIn = append(p.restoredIn, s.duplicateIn)
 		}
 	case "components", "transformers", "namespace", "namePrefix", "nameSuffix":

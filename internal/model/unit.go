@@ -78,6 +78,9 @@ func (o *Object) Group() string {
 	return group
 }
 
+// Version returns the apiVersion without its group.
+func (o *Object) Version() string { return strings.TrimPrefix(o.APIVersion(), o.Group()+"/") }
+
 // Kind returns the object's kind, or "".
 func (o *Object) Kind() string { return source.Get[string](o.Data, "kind") }
 

@@ -21,11 +21,11 @@ var urlCredentials = regexp.MustCompile(`://[^/\s@:"']*:[^/\s@"']+@|https?://[^/
 
 // secretRanges records the lines of a file that no output may show.
 type secretRanges struct {
-	mu      sync.Mutex
-	scanned bool
-	whole   bool
-	lines   map[int]bool
-	// read holds the lines whose own text was searched. A minified one has many findings.
+	mu    sync.Mutex
+	whole bool
+	lines map[int]bool
+	// read holds the lines whose own text was searched, since a minified one has
+	// many findings. It is nil until the documents have been searched.
 	read map[int]bool
 }
 
@@ -55,8 +55,8 @@ func (f *File) Conceal() {
 func (f *File) Concealed(line int) bool {
 	f.secrets.mu.Lock()
 	defer f.secrets.mu.Unlock()
-	if !f.secrets.scanned {
-		f.secrets.scanned, f.secrets.read = true, map[int]bool{}
+	if f.secrets.read == nil {
+		f.secrets.read = map[int]bool{}
 		if strings.Contains(f.Text, "@") {
 			for _, at := range urlCredentials.FindAllStringIndex(f.Text, -1) {
 				f.conceal(at[0], at[1])
