@@ -6,13 +6,16 @@ STAMP = -X github.com/kval-lint/kval-lint/driver.version=$(VERSION)
 # Linking Kubernetes is slow, so only the packages with such tests are named.
 ORACLE_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build oracle' .)))
 
-.PHONY: build test race lint oracle bench tables dist
+.PHONY: build test golden race lint oracle bench tables dist
 
 build: ## bin/kval-lint
 	go build -o bin/kval-lint ./cmd/kval-lint
 
 test: ## unit tests, fixtures and end-to-end scripts; needs only Go
 	go test -timeout 30m ./...
+
+golden: ## record the findings of every fixture, after a change that is meant to alter them
+	go test -vet=off ./analyzers -run '^TestFindingsInFull$$' -update
 
 race: ## the fixtures and end-to-end scripts under the race detector; needs a C compiler
 	CGO_ENABLED=1 go test -race -vet=off -timeout 40m ./analyzers ./driver
