@@ -20,10 +20,10 @@ linters:
       forbid:
         - pattern: ^(openapi\..*|resid\.(NewGvk|GvkFrom.*|From.*|NewResIdKindOnly)|resource\.Resource\.(GetGvk|CurId|OrgId|PrevIds))$
           pkg: ^sigs\.k8s\.io/kustomize/
-          msg: this reads kyaml's process-wide schema; use internal/kustomize/schema.go
+          msg: this reads kyaml's process-wide schema; use internal/build/kustomize/schema.go
   exclusions:
     rules:
-      - path: ^internal/kustomize/schema(_test)?\.go$
+      - path: ^internal/build/kustomize/schema(_test)?\.go$
         linters: [forbidigo]
 formatters:
   enable: [gofmt]

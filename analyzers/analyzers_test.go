@@ -8,25 +8,25 @@ import (
 	"time"
 
 	"github.com/kval-lint/kval-lint/analyzers"
+	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/fixture"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
-	"github.com/kval-lint/kval-lint/internal/lint"
-	"github.com/kval-lint/kval-lint/internal/model"
 )
 
 // oracleRelease is the release of the server that `make oracle` asks.
 var oracleRelease = &api.Release{Minor: 34}
 
 func TestFixtures(t *testing.T) {
-	eachFixture(t, "*", func(t *testing.T, f *fixture.Fixture) { checkWants(t, f.Wants, run(t, f.Files, lint.Options{})) })
+	eachFixture(t, "*", func(t *testing.T, f *fixture.Fixture) { checkWants(t, f.Wants, run(t, f.Files, engine.Options{})) })
 }
 
-func run(t testing.TB, files fs.FS, options lint.Options) []model.Finding {
+func run(t testing.TB, files fs.FS, options engine.Options) []model.Finding {
 	t.Helper()
 	options.FS, options.Analyzers, options.Kubernetes = files, analyzers.All(), oracleRelease
 	// No result may depend on how fast the machine is.
 	options.BuildTime = cmp.Or(options.BuildTime, time.Hour)
-	result, err := lint.Run(t.Context(), options)
+	result, err := engine.Run(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/kval-lint/kval-lint/internal/lint"
+	"github.com/kval-lint/kval-lint/internal/engine"
 )
 
 const deployment = `apiVersion: apps/v1
@@ -100,7 +100,7 @@ func BenchmarkRun(b *testing.B) {
 					b.Fatal(err)
 				}
 				for b.Loop() {
-					if got := len(run(b, os.DirFS(dir), lint.Options{})); got != want {
+					if got := len(run(b, os.DirFS(dir), engine.Options{})); got != want {
 						b.Fatalf("got %d findings, want %d", got, want)
 					}
 				}

@@ -6,16 +6,16 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/fixture"
-	"github.com/kval-lint/kval-lint/internal/lint"
-	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 )
 
 func TestDeploymentsAsWindowsSavesThem(t *testing.T) {
 	save := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
 	for _, folder := range []string{"argocd", "flux", "terraform"} {
 		eachFixture(t, folder, func(t *testing.T, f *fixture.Fixture) {
-			checkWants(t, f.Wants, run(t, resaved(f.Files, save), lint.Options{}))
+			checkWants(t, f.Wants, run(t, resaved(f.Files, save), engine.Options{}))
 		})
 	}
 }
@@ -35,7 +35,7 @@ spec:
 	}
 	root := strings.NewReplacer("${ID}", "", "${ID:=a}", "a").Replace(copyOf("0"))
 	for limit, text := range map[string]string{"12 levels": copyOf("1"), "500 times": copyOf("1") + copyOf("2")} {
-		findings := run(t, fstest.MapFS{"root.yaml": {Data: []byte(root)}, "cluster/self.yaml": {Data: []byte(text)}}, lint.Options{})
+		findings := run(t, fstest.MapFS{"root.yaml": {Data: []byte(root)}, "cluster/self.yaml": {Data: []byte(text)}}, engine.Options{})
 		if !slices.ContainsFunc(findings, func(f model.Finding) bool { return f.Rule == model.RuleLimit && strings.Contains(f.Message, limit) }) {
 			t.Errorf("no finding names the limit of %s: %v", limit, describe(findings))
 		}

@@ -9,11 +9,11 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/kval-lint/kval-lint/internal/engine"
+	"github.com/kval-lint/kval-lint/internal/findings/report"
+	"github.com/kval-lint/kval-lint/internal/findings/rules"
 	"github.com/kval-lint/kval-lint/internal/fixture"
-	"github.com/kval-lint/kval-lint/internal/lint"
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/report"
-	"github.com/kval-lint/kval-lint/internal/rules"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 )
 
 var update = flag.Bool("update", false, "rewrite the files in testdata/golden")
@@ -22,7 +22,7 @@ var update = flag.Bool("update", false, "rewrite the files in testdata/golden")
 // columns, notes, help and edits.
 func TestFindingsInFull(t *testing.T) {
 	eachFixture(t, "*", func(t *testing.T, f *fixture.Fixture) {
-		got, name := findingsAsJSON(t, run(t, f.Files, lint.Options{})), filepath.Join("..", "testdata", "golden", f.Name+".jsonl")
+		got, name := findingsAsJSON(t, run(t, f.Files, engine.Options{})), filepath.Join("..", "testdata", "golden", f.Name+".jsonl")
 		if *update {
 			if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 				t.Fatal(err)

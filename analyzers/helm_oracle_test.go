@@ -13,11 +13,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/fixture"
-	"github.com/kval-lint/kval-lint/internal/helm"
-	"github.com/kval-lint/kval-lint/internal/lint"
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 var (
@@ -34,7 +34,7 @@ var (
 func TestOracleHelm(t *testing.T) {
 	for _, f := range slices.Concat(fixture.Load(t, "helm"), fixture.Load(t, "values")) {
 		t.Run(f.Name, func(t *testing.T) {
-			root, findings := f.Dir(t), run(t, f.Files, lint.Options{})
+			root, findings := f.Dir(t), run(t, f.Files, engine.Options{})
 			for _, job := range planCharts(f.Files).Jobs {
 				unit := job.Units(t.Context())[0]
 				t.Run(unit.Name, func(t *testing.T) {

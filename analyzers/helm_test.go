@@ -13,14 +13,14 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/fixture"
-	"github.com/kval-lint/kval-lint/internal/helm"
-	"github.com/kval-lint/kval-lint/internal/limits"
-	"github.com/kval-lint/kval-lint/internal/lint"
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/remote"
-	"github.com/kval-lint/kval-lint/internal/repo"
-	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/ground/limits"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/remote"
+	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
 func chartYAML(name string) string { return "apiVersion: v2\nname: " + name + "\nversion: 1.0.0\n" }
@@ -99,7 +99,7 @@ func TestChartArchives(t *testing.T) {
 				"web/Chart.yaml": chartYAML("web"), "web/values.yaml": test.values, archive: test.archive,
 				"other/Chart.yaml": chartYAML("other"), "other/values.yaml": "port: -1\n", "other/templates/service.yaml": portTemplate,
 			})
-			checkWants(t, []fixture.Want{test.want, wantAt("other/values.yaml", 1, "invalid-value", "65535")}, run(t, files, lint.Options{}))
+			checkWants(t, []fixture.Want{test.want, wantAt("other/values.yaml", 1, "invalid-value", "65535")}, run(t, files, engine.Options{}))
 		})
 	}
 }
@@ -111,7 +111,7 @@ func TestValueSetsAreMergedInOrder(t *testing.T) {
 	})
 	sets := []helm.ValueSet{{Chart: "db", Files: []string{"env/common.yaml", "env/prod.yaml"}}}
 	checkWants(t, []fixture.Want{wantAt("env/prod.yaml", 1, "unused-value", "port"), wantAt("env/prod.yaml", 2, "invalid-value", "65535")},
-		run(t, files, lint.Options{ValueSets: sets}))
+		run(t, files, engine.Options{ValueSets: sets}))
 }
 
 func TestChartsAsPeopleSaveThem(t *testing.T) {
@@ -120,7 +120,7 @@ func TestChartsAsPeopleSaveThem(t *testing.T) {
 			"CRLF": func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
 			"BOM":  func(text string) string { return "\ufeff" + text },
 		} {
-			t.Run(name, func(t *testing.T) { checkWants(t, f.Wants, run(t, resaved(f.Files, save), lint.Options{})) })
+			t.Run(name, func(t *testing.T) { checkWants(t, f.Wants, run(t, resaved(f.Files, save), engine.Options{})) })
 		}
 	})
 }
@@ -128,7 +128,7 @@ func TestChartsAsPeopleSaveThem(t *testing.T) {
 func TestSecretsInChartsAreNotRepeated(t *testing.T) {
 	fixtures := fixture.Load(t, "helm")
 	f := fixtures[slices.IndexFunc(fixtures, func(f *fixture.Fixture) bool { return path.Base(f.Name) == "secrets" })]
-	findings := run(t, f.Files, lint.Options{})
+	findings := run(t, f.Files, engine.Options{})
 	checkWants(t, f.Wants, findings)
 	for i, text := range describe(findings) {
 		if strings.Contains(text, "hunter2") {
@@ -186,7 +186,7 @@ func FuzzTemplateTracing(f *testing.F) {
 
 func planCharts(files fstest.MapFS) *model.Plan {
 	plan := &model.Plan{Roles: map[string]model.Role{}, Env: model.Env{
-		Repo: repo.New(files), Remote: remote.Empty{}, API: oracleRelease, BuildTime: limits.BuildTime,
+		Repo: snapshot.New(files), Remote: remote.Empty{}, API: oracleRelease, BuildTime: limits.BuildTime,
 	}}
 	plan.Repo.Discover(nil)
 	helm.Plan(plan, nil)

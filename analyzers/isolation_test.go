@@ -8,8 +8,8 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/kval-lint/kval-lint/analyzers"
-	"github.com/kval-lint/kval-lint/internal/lint"
-	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/engine"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 )
 
 func rulesOf(findings []model.Finding) (rules []string) {
@@ -32,9 +32,9 @@ spec:
       limits: {cpu: 1}
       resources: {limts: {cpu: 3}, requests: {cpu: 2}}
 `})
-	want := describe(run(t, files, lint.Options{}))
+	want := describe(run(t, files, engine.Options{}))
 	for i := 0; i < 100 && !t.Failed(); i++ {
-		expectSame(t, "a rerun", describe(run(t, files, lint.Options{})), want)
+		expectSame(t, "a rerun", describe(run(t, files, engine.Options{})), want)
 	}
 }
 
@@ -55,7 +55,7 @@ metadata: {name: big}
 size: big
 `
 	removed := strings.Replace(crdAndWidget, "/v1", "/v1beta1", 1)
-	findings := run(t, filesOf(map[string]string{"a.yaml": removed, "b.yaml": crdAndWidget, "c.yaml": removed}), lint.Options{Workers: 1})
+	findings := run(t, filesOf(map[string]string{"a.yaml": removed, "b.yaml": crdAndWidget, "c.yaml": removed}), engine.Options{Workers: 1})
 	if !slices.Contains(rulesOf(findings), "field-type") {
 		t.Errorf("the size was not checked: %q", describe(findings))
 	}
@@ -67,7 +67,7 @@ func TestEachRenderHasAReleaseOfItsOwn(t *testing.T) {
 		"web/Chart.yaml":       chartYAML("web"),
 		"web/templates/a.yaml": "{{ .Values.no.such }}",
 		"web/templates/b.yaml": `{{ if .Release.Seen }}{{ fail "rendered twice" }}{{ end }}{{ $_ := set .Release "Seen" true }}`,
-	}), lint.Options{})
+	}), engine.Options{})
 	if len(findings) != 1 || findings[0].Span.File.Path != "web/templates/a.yaml" {
 		t.Errorf("got %q", describe(findings))
 	}
@@ -78,7 +78,7 @@ func TestAnAnalyzerCannotSilenceTheNext(t *testing.T) {
 		pass.Report = func(analysis.Diagnostic) {}
 		return nil, nil
 	}}
-	result, err := lint.Run(t.Context(), lint.Options{
+	result, err := engine.Run(t.Context(), engine.Options{
 		FS:        filesOf(map[string]string{"a.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\nbogus: 1\n"}),
 		Analyzers: append([]*analysis.Analyzer{quiet}, analyzers.All()...), Kubernetes: oracleRelease,
 	})
@@ -101,9 +101,9 @@ spec:
   valuesFrom: [{kind: ConfigMap, name: common}]
 `, "NAME", name)
 	}
-	alone := lint.Options{Targets: []lint.Target{{Path: "web"}}}
+	alone := engine.Options{Targets: []engine.Target{{Path: "web"}}}
 	expectSame(t, "one release", rulesOf(run(t, filesOf(texts), alone)), []string{model.RuleMissingSchema})
 
 	delete(texts, "dns/release.yaml")
-	expectSame(t, "the only release", rulesOf(run(t, filesOf(texts), lint.Options{})), []string{"unused-value", model.RuleMissingSchema})
+	expectSame(t, "the only release", rulesOf(run(t, filesOf(texts), engine.Options{})), []string{"unused-value", model.RuleMissingSchema})
 }

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/fixture"
-	"github.com/kval-lint/kval-lint/internal/lint"
-	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 )
 
 func mapFS(files map[string]string) fstest.MapFS {
@@ -25,7 +25,7 @@ func mapFS(files map[string]string) fstest.MapFS {
 func TestKustomizationsSavedOnWindows(t *testing.T) {
 	windows := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
 	eachFixture(t, "kustomize", func(t *testing.T, f *fixture.Fixture) {
-		checkWants(t, f.Wants, run(t, resaved(f.Files, windows), lint.Options{}))
+		checkWants(t, f.Wants, run(t, resaved(f.Files, windows), engine.Options{}))
 	})
 }
 
@@ -36,7 +36,7 @@ func TestOneFindingNamesEveryOverlay(t *testing.T) {
 		names = append(names, fmt.Sprintf("o%02d", n))
 		files[names[n]+"/kustomization.yaml"] = fmt.Sprintf("namePrefix: o%d-\nresources: [../base]\n", n)
 	}
-	found := describe(run(t, mapFS(files), lint.Options{}))
+	found := describe(run(t, mapFS(files), engine.Options{}))
 	if len(found) != 1 || !strings.HasSuffix(found[0], "found in "+strings.Join(names, ", ")) {
 		t.Errorf("got %q", found)
 	}
@@ -53,7 +53,7 @@ func TestLongListDoesNotHideTheBreakingPatch(t *testing.T) {
 		"kustomization.yaml": "resources: [pod.yaml]\npatches: [{path: patch.yaml}]\n",
 		"pod.yaml":           pod("A", "{name: data, emptyDir: {}}"),
 		"patch.yaml":         patch,
-	}), lint.Options{})
+	}), engine.Options{})
 	if len(findings) != 1 || findings[0].Span.File.Path != "patch.yaml" {
 		t.Errorf("got %q", describe(findings))
 	}
@@ -83,7 +83,7 @@ func TestKustomizeBombsMeetALimit(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			tree := mapFS(files)
 			tree["other.yaml"] = &fstest.MapFile{Data: []byte(named(0) + "  replica: 2\n")}
-			findings := run(t, tree, lint.Options{})
+			findings := run(t, tree, engine.Options{})
 			for _, rule := range []string{model.RuleLimit, "unknown-field"} {
 				if !slices.ContainsFunc(findings, func(f model.Finding) bool { return f.Rule == rule }) {
 					t.Errorf("no %s in %.300q", rule, describe(findings))
@@ -110,7 +110,7 @@ func TestDamagedKustomizations(t *testing.T) {
 			}
 			files := maps.Clone(f.Files)
 			files[name] = &fstest.MapFile{Data: []byte(strings.Join(lines, "\n"))}
-			for _, finding := range run(t, files, lint.Options{Targets: []lint.Target{{Path: name}}}) {
+			for _, finding := range run(t, files, engine.Options{Targets: []engine.Target{{Path: name}}}) {
 				if finding.Rule == model.RuleCrash || finding.Span.End > len(finding.Span.File.Text) {
 					t.Errorf("%s:%d as %q: %s", name, i+1, lines[i], finding.Message)
 				}

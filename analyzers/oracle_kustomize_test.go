@@ -14,11 +14,11 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize"
+	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/fixture"
-	"github.com/kval-lint/kval-lint/internal/kustomize"
-	"github.com/kval-lint/kval-lint/internal/lint"
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // TestOracleKustomize builds each root with the real kustomize, which must fail
@@ -47,8 +47,8 @@ func kustomizeRoots(t *testing.T, dir string) []*model.Unit {
 			}
 			return nil, nil
 		}}
-	options := lint.Options{FS: os.DirFS(dir), Analyzers: []*analysis.Analyzer{collect}, Kubernetes: oracleRelease, Workers: 1}
-	if _, err := lint.Run(t.Context(), options); err != nil || len(units) == 0 {
+	options := engine.Options{FS: os.DirFS(dir), Analyzers: []*analysis.Analyzer{collect}, Kubernetes: oracleRelease, Workers: 1}
+	if _, err := engine.Run(t.Context(), options); err != nil || len(units) == 0 {
 		t.Fatalf("found %d roots: %v", len(units), err)
 	}
 	return units

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/kval-lint/kval-lint/internal/fixture"
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/rulesdocs"
 )
 

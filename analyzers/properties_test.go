@@ -13,10 +13,10 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/fixture"
-	"github.com/kval-lint/kval-lint/internal/lint"
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // describe prints all of each finding, for comparing one run with another.
@@ -65,7 +65,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		}
 	}
 	eachFixture(t, "manifests", func(t *testing.T, f *fixture.Fixture) {
-		want := describe(run(t, f.Files, lint.Options{}))
+		want := describe(run(t, f.Files, engine.Options{}))
 		for name, save := range map[string]func(string) string{
 			"CRLF":             crlf,
 			"BOM":              func(text string) string { return "\ufeff" + text },
@@ -76,7 +76,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 				return strings.ReplaceAll(text, "\nspec:\n", "\nspec: # 仕様 مواصفات 😀\n")
 			},
 		} {
-			expectSame(t, name, describe(run(t, resaved(f.Files, save), lint.Options{})), want)
+			expectSame(t, name, describe(run(t, resaved(f.Files, save), engine.Options{})), want)
 		}
 	})
 }
@@ -97,7 +97,7 @@ func TestJSONGivesTheSameFindings(t *testing.T) {
 	}
 	eachFixture(t, "manifests", func(t *testing.T, f *fixture.Fixture) {
 		if path.Base(f.Name) != "syntax" { // what does not parse has no JSON form
-			expectSame(t, "JSON", messages(run(t, resaved(f.Files, asJSON), lint.Options{})), messages(run(t, f.Files, lint.Options{})))
+			expectSame(t, "JSON", messages(run(t, resaved(f.Files, asJSON), engine.Options{})), messages(run(t, f.Files, engine.Options{})))
 		}
 	})
 }
@@ -116,9 +116,9 @@ func (s shuffledFS) ReadDir(name string) ([]fs.DirEntry, error) {
 
 func TestResultsDependOnNeitherFileOrderNorWorkers(t *testing.T) {
 	eachFixture(t, "*", func(t *testing.T, f *fixture.Fixture) {
-		want := describe(run(t, f.Files, lint.Options{Workers: 1}))
+		want := describe(run(t, f.Files, engine.Options{Workers: 1}))
 		for _, workers := range []int{2, 8} {
-			got := run(t, shuffledFS{f.Files, uint64(workers)}, lint.Options{Workers: workers})
+			got := run(t, shuffledFS{f.Files, uint64(workers)}, engine.Options{Workers: workers})
 			expectSame(t, fmt.Sprintf("%d workers", workers), describe(got), want)
 		}
 	})
@@ -129,14 +129,14 @@ func TestAFileNamedAloneGetsItsFindingsOfAFullRun(t *testing.T) {
 		// A kind without a schema is noted once a run, wherever it is first met.
 		oncePerRun := func(finding model.Finding) bool { return finding.Rule == model.RuleMissingSchema }
 		byFile := map[string][]model.Finding{}
-		for _, finding := range slices.DeleteFunc(run(t, f.Files, lint.Options{}), oncePerRun) {
+		for _, finding := range slices.DeleteFunc(run(t, f.Files, engine.Options{}), oncePerRun) {
 			byFile[finding.Span.File.Path] = append(byFile[finding.Span.File.Path], finding)
 		}
 		for name := range f.Files {
 			if strings.HasPrefix(name, "testdata/") || strings.HasPrefix(name, "out/") {
 				continue // a full run leaves these out
 			}
-			alone := run(t, f.Files, lint.Options{Targets: []lint.Target{{Path: name}}})
+			alone := run(t, f.Files, engine.Options{Targets: []engine.Target{{Path: name}}})
 			expectSame(t, name, describe(slices.DeleteFunc(alone, oncePerRun)), describe(byFile[name]))
 		}
 	})

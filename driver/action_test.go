@@ -14,7 +14,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/kval-lint/kval-lint/internal/remote/remotetest"
+	"github.com/kval-lint/kval-lint/internal/input/remote/remotetest"
 )
 
 const (

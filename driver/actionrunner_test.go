@@ -12,7 +12,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/kval-lint/kval-lint/internal/remote/remotetest"
+	"github.com/kval-lint/kval-lint/internal/input/remote/remotetest"
 )
 
 // A runner plays GitHub's runner for action.yml. Scripts run for real; a step

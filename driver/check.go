@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/kval-lint/kval-lint/internal/findings/report"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
-	"github.com/kval-lint/kval-lint/internal/report"
 )
 
 // check is the root command.

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	builtin "github.com/kval-lint/kval-lint/analyzers"
+	"github.com/kval-lint/kval-lint/internal/findings/rules"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
-	"github.com/kval-lint/kval-lint/internal/rules"
 )
 
 // version is stamped into releases by the linker.

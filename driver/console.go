@@ -8,7 +8,7 @@ import (
 	"golang.org/x/term"
 	"k8s.io/klog/v2"
 
-	"github.com/kval-lint/kval-lint/internal/workspace"
+	"github.com/kval-lint/kval-lint/internal/input/workspace"
 )
 
 // A console holds the process's real streams.

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kval-lint/kval-lint/internal/lint"
-	"github.com/kval-lint/kval-lint/internal/remote"
-	"github.com/kval-lint/kval-lint/internal/remote/download"
-	"github.com/kval-lint/kval-lint/internal/report"
-	"github.com/kval-lint/kval-lint/internal/safetext"
+	"github.com/kval-lint/kval-lint/internal/engine"
+	"github.com/kval-lint/kval-lint/internal/findings/report"
+	"github.com/kval-lint/kval-lint/internal/ground/safetext"
+	"github.com/kval-lint/kval-lint/internal/input/remote"
+	"github.com/kval-lint/kval-lint/internal/input/remote/download"
 )
 
 // A fetch is the downloading that one session does.
@@ -86,7 +86,7 @@ func (s *session) openCache(flags *inputFlags) (remote.Store, error) {
 
 // run runs the engine. In a fetch it downloads what the engine asked for and
 // runs it again, until a run has had all that there is.
-func (s *session) run(ctx context.Context, options lint.Options) (result *lint.Result, err error) {
+func (s *session) run(ctx context.Context, options engine.Options) (result *engine.Result, err error) {
 	if s.fetch == nil {
 		return s.runEngine(ctx, options)
 	}

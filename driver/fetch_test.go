@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kval-lint/kval-lint/internal/remote/remotetest"
+	"github.com/kval-lint/kval-lint/internal/input/remote/remotetest"
 )
 
 // loadOperator has the mistake that k6-operator's chart once had: its schema

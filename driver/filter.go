@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/ignore"
-	"github.com/kval-lint/kval-lint/internal/lint"
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/report"
-	"github.com/kval-lint/kval-lint/internal/rules"
-	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/engine"
+	"github.com/kval-lint/kval-lint/internal/findings/ignore"
+	"github.com/kval-lint/kval-lint/internal/findings/report"
+	"github.com/kval-lint/kval-lint/internal/findings/rules"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // An outcome is one run of the engine, less the findings that were left out.
@@ -26,7 +26,7 @@ func (s *session) policy() rules.Policy {
 }
 
 // lint runs the engine, and leaves out what is disabled or under an ignore comment.
-func (s *session) lint(ctx context.Context, options lint.Options) (*outcome, error) {
+func (s *session) lint(ctx context.Context, options engine.Options) (*outcome, error) {
 	result, err := s.run(ctx, options)
 	if err != nil {
 		return nil, err

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/kval-lint/kval-lint/internal/atomicfile"
-	"github.com/kval-lint/kval-lint/internal/fix"
-	"github.com/kval-lint/kval-lint/internal/report"
-	"github.com/kval-lint/kval-lint/internal/workspace"
+	"github.com/kval-lint/kval-lint/internal/findings/fix"
+	"github.com/kval-lint/kval-lint/internal/findings/report"
+	"github.com/kval-lint/kval-lint/internal/ground/atomicfile"
+	"github.com/kval-lint/kval-lint/internal/input/workspace"
 )
 
 // maxFixPasses bounds the repairs that each uncover the next, as a misspelt key

@@ -9,12 +9,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/kval-lint/kval-lint/internal/findings/report"
+	"github.com/kval-lint/kval-lint/internal/findings/rules"
+	"github.com/kval-lint/kval-lint/internal/ground/limits"
+	"github.com/kval-lint/kval-lint/internal/ground/suggest"
+	"github.com/kval-lint/kval-lint/internal/input/workspace"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
-	"github.com/kval-lint/kval-lint/internal/limits"
-	"github.com/kval-lint/kval-lint/internal/report"
-	"github.com/kval-lint/kval-lint/internal/rules"
-	"github.com/kval-lint/kval-lint/internal/suggest"
-	"github.com/kval-lint/kval-lint/internal/workspace"
 )
 
 // inputFlags decide what the engine reads and builds.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kval-lint/kval-lint/internal/remote/remotetest"
-	"github.com/kval-lint/kval-lint/internal/report"
+	"github.com/kval-lint/kval-lint/internal/findings/report"
+	"github.com/kval-lint/kval-lint/internal/input/remote/remotetest"
 )
 
 const (

@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/kval-lint/kval-lint/internal/baseline"
-	"github.com/kval-lint/kval-lint/internal/lint"
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/revision"
+	"github.com/kval-lint/kval-lint/internal/engine"
+	"github.com/kval-lint/kval-lint/internal/findings/baseline"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/input/revision"
 )
 
 // known holds the findings that a run leaves out because they are not new.
@@ -82,7 +82,7 @@ func (s *session) lintRevision(ctx context.Context, k *known, current []model.Fi
 	options.FS = k.revision
 	if slices.ContainsFunc(current, func(f model.Finding) bool { return lacks(k.revision, f.Span.File.Path) }) {
 		// A renamed file may have come from outside the paths.
-		options.Targets = append(slices.Clip(options.Targets), lint.Target{Path: ".", Recursive: true})
+		options.Targets = append(slices.Clip(options.Targets), engine.Target{Path: ".", Recursive: true})
 	}
 	found, err := s.lint(ctx, options)
 	if err = cmp.Or(err, k.revision.Err()); err != nil {

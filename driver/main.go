@@ -17,10 +17,10 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/kval-lint/kval-lint/internal/atomicfile"
-	"github.com/kval-lint/kval-lint/internal/config"
-	_ "github.com/kval-lint/kval-lint/internal/headroom" // tunes the collector
-	"github.com/kval-lint/kval-lint/internal/safetext"
+	"github.com/kval-lint/kval-lint/internal/findings/config"
+	"github.com/kval-lint/kval-lint/internal/ground/atomicfile"
+	_ "github.com/kval-lint/kval-lint/internal/ground/headroom" // tunes the collector
+	"github.com/kval-lint/kval-lint/internal/ground/safetext"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/report"
+	"github.com/kval-lint/kval-lint/internal/findings/report"
 )
 
 // An output is one --format.

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/kval-lint/kval-lint/internal/lint"
+	"github.com/kval-lint/kval-lint/internal/engine"
 )
 
 const (
@@ -18,13 +18,13 @@ const (
 )
 
 // runEngine shows progress on a terminal once a run has taken a while.
-func (c console) runEngine(ctx context.Context, options lint.Options) (*lint.Result, error) {
+func (c console) runEngine(ctx context.Context, options engine.Options) (*engine.Result, error) {
 	if isTerminal(c.stderr) {
 		var bar progress
 		options.Progress = bar.update
 		defer bar.show(c.stderr)()
 	}
-	return lint.Run(ctx, options)
+	return engine.Run(ctx, options)
 }
 
 type progress struct{ done, total atomic.Int64 }

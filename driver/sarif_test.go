@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kval-lint/kval-lint/internal/remote/remotetest"
+	"github.com/kval-lint/kval-lint/internal/input/remote/remotetest"
 )
 
 type sarifRun struct {

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/catalog"
-	"github.com/kval-lint/kval-lint/internal/remote"
-	"github.com/kval-lint/kval-lint/internal/repo"
-	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/build/catalog"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/remote"
+	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
 // catalog looks in the locations of the flags, which may be anywhere, before
@@ -91,10 +91,10 @@ func (s *session) flaggedCRDs(written string) (files []*source.File, err error) 
 
 // dataFiles reads the YAML and JSON files of a folder, and puts label before their paths.
 func dataFiles(dir fs.FS, label string) (files []*source.File, err error) {
-	tree := repo.New(dir)
+	tree := snapshot.New(dir)
 	tree.Discover(nil)
-	for _, name := range tree.Files {
-		if !repo.IsData(name) {
+	for _, name := range tree.Names {
+		if !snapshot.IsData(name) {
 			continue
 		}
 		saved, err := tree.Bytes(name)

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kval-lint/kval-lint/internal/config"
-	"github.com/kval-lint/kval-lint/internal/lint"
-	"github.com/kval-lint/kval-lint/internal/repo"
-	"github.com/kval-lint/kval-lint/internal/workspace"
+	"github.com/kval-lint/kval-lint/internal/engine"
+	"github.com/kval-lint/kval-lint/internal/findings/config"
+	"github.com/kval-lint/kval-lint/internal/input/snapshot"
+	"github.com/kval-lint/kval-lint/internal/input/workspace"
 )
 
 // A session is one repository with its settings, ready for the engine.
@@ -16,10 +16,10 @@ type session struct {
 	*program
 	workspace *workspace.Workspace
 	// saved is the repository as it is on disk, without standard input.
-	saved *repo.Repo
+	saved *snapshot.Files
 	// config holds the settings, with the flags laid over them.
 	config  *config.Config
-	options lint.Options
+	options engine.Options
 	// fetch is nil unless the user asked for downloads.
 	fetch *fetch
 }
@@ -42,7 +42,7 @@ func (p *program) open(flags *inputFlags, paths []string) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{program: p, workspace: space, saved: repo.New(space.Root.FS())}
+	s := &session{program: p, workspace: space, saved: snapshot.New(space.Root.FS())}
 	if s.config, err = s.readConfig(flags); err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (p *program) open(flags *inputFlags, paths []string) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.options = lint.Options{
+	s.options = engine.Options{
 		FS: space.FS, Targets: space.Targets, Excluded: s.config.Exclude.Match, Analyzers: p.analyzers,
 		Kubernetes: s.config.Kubernetes, ValueSets: s.config.ValueSets, SkipKinds: s.config.Skip, RejectKinds: s.config.Reject,
 		Remote: store, BuildTime: s.config.BuildTime, Workers: flags.jobs,

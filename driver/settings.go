@@ -9,12 +9,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/config"
-	"github.com/kval-lint/kval-lint/internal/glob"
+	"github.com/kval-lint/kval-lint/internal/findings/config"
+	"github.com/kval-lint/kval-lint/internal/findings/rules"
+	"github.com/kval-lint/kval-lint/internal/ground/glob"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/workspace"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
-	"github.com/kval-lint/kval-lint/internal/rules"
-	"github.com/kval-lint/kval-lint/internal/source"
-	"github.com/kval-lint/kval-lint/internal/workspace"
 )
 
 func (s *session) readConfig(flags *inputFlags) (*config.Config, error) {

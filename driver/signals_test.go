@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kval-lint/kval-lint/internal/remote/remotetest"
+	"github.com/kval-lint/kval-lint/internal/input/remote/remotetest"
 )
 
 func TestInterruptLeavesNoReport(t *testing.T) {

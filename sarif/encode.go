@@ -8,7 +8,7 @@ import (
 
 	gosarif "github.com/owenrumney/go-sarif/v2/sarif"
 
-	"github.com/kval-lint/kval-lint/internal/safetext"
+	"github.com/kval-lint/kval-lint/internal/ground/safetext"
 )
 
 const (

@@ -5,11 +5,11 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/ground/suggest"
 	"github.com/kval-lint/kval-lint/internal/kube"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/source"
-	"github.com/kval-lint/kval-lint/internal/suggest"
 )
 
 var prerelease = regexp.MustCompile(`/v\d+(alpha|beta)\d+$`)

@@ -4,7 +4,7 @@ package build
 import (
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 )
 
 // Analyzer reports the builders' own findings: files that cannot be read, builds

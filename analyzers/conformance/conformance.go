@@ -4,8 +4,8 @@ package conformance
 import (
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/kube"
-	"github.com/kval-lint/kval-lint/internal/model"
 )
 
 // Analyzer reports the rules field-type, missing-field, invalid-value and

@@ -7,11 +7,11 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/kval-lint/kval-lint/internal/gitops"
-	"github.com/kval-lint/kval-lint/internal/gitops/deploy"
+	"github.com/kval-lint/kval-lint/internal/deploy"
+	"github.com/kval-lint/kval-lint/internal/engine"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube"
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/source"
 )
 
 const ruleStray = "stray-setting"
@@ -27,7 +27,7 @@ var Analyzer = &analysis.Analyzer{
 
 func run(pass *analysis.Pass) (any, error) {
 	for _, judged := range kube.ResultOf(pass) {
-		shape := gitops.ShapeOf(judged.Object)
+		shape := engine.ShapeOf(judged.Object)
 		if shape == nil || judged.Basis != kube.NoSchema {
 			continue
 		}

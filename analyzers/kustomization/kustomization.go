@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/kval-lint/kval-lint/internal/kustomize"
-	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/build/kustomize"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 )
 
 // Analyzer reports the rules kustomize-no-match, missing-merge-key and

@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // Analyzer provides the objects, which are read with [Of].

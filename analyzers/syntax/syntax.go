@@ -4,7 +4,7 @@ package syntax
 import (
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/kval-lint/kval-lint/internal/model"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 )
 
 // Analyzer reports the rules syntax and duplicate-key.

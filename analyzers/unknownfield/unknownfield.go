@@ -4,8 +4,8 @@ package unknownfield
 import (
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/kube"
-	"github.com/kval-lint/kval-lint/internal/model"
 )
 
 // Analyzer reports the rule unknown-field, for built-in and custom kinds alike.

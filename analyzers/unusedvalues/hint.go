@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/helm"
-	"github.com/kval-lint/kval-lint/internal/helm/usage"
-	"github.com/kval-lint/kval-lint/internal/source"
-	"github.com/kval-lint/kval-lint/internal/suggest"
+	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/build/helm/usage"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/ground/suggest"
 )
 
 // A hint says what an unread key was meant to be.

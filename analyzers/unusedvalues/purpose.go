@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/chartvalues"
-	"github.com/kval-lint/kval-lint/internal/helm"
-	"github.com/kval-lint/kval-lint/internal/helm/usage"
-	"github.com/kval-lint/kval-lint/internal/jsonschema"
-	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/build/chartvalues"
+	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/build/helm/usage"
+	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // This file holds the purposes that a value can serve without being read.

@@ -8,12 +8,12 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/kval-lint/kval-lint/internal/chartvalues"
-	"github.com/kval-lint/kval-lint/internal/helm"
-	"github.com/kval-lint/kval-lint/internal/helm/usage"
-	"github.com/kval-lint/kval-lint/internal/jsonschema"
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/build/chartvalues"
+	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/build/helm/usage"
+	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 const (

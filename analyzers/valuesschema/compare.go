@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/helm/usage"
-	"github.com/kval-lint/kval-lint/internal/jsonschema"
+	"github.com/kval-lint/kval-lint/internal/build/helm/usage"
+	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
-	"github.com/kval-lint/kval-lint/internal/source"
 )
 
 // example is the string, and the key, in made-up values.

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kval-lint/kval-lint/internal/chartvalues"
-	"github.com/kval-lint/kval-lint/internal/helm/usage"
+	"github.com/kval-lint/kval-lint/internal/build/chartvalues"
+	"github.com/kval-lint/kval-lint/internal/build/helm/usage"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
-	"github.com/kval-lint/kval-lint/internal/source"
 )
 
 // worksElsewhere reports whether, under other switches, the chart makes good use

@@ -7,13 +7,13 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/kval-lint/kval-lint/internal/chartvalues"
-	"github.com/kval-lint/kval-lint/internal/helm"
-	"github.com/kval-lint/kval-lint/internal/helm/usage"
+	"github.com/kval-lint/kval-lint/internal/build/chartvalues"
+	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/build/helm/usage"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/source"
 )
 
 // maxProbes bounds the renders spent on finding where one schema's values go.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kval-lint/kval-lint/internal/chartvalues"
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/build/chartvalues"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // prove renders the two sorts of witness that a conflict needs: a value that

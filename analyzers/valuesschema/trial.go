@@ -5,9 +5,9 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/kval-lint/kval-lint/internal/helm/usage"
-	"github.com/kval-lint/kval-lint/internal/jsonschema"
-	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/build/helm/usage"
+	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // maxRoutes bounds the different sets of switches that one value is tried under.

@@ -8,9 +8,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/version"
 
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/source"
 )
 
 func judgeBuiltIn(cluster *model.Cluster, kind *api.Kind, object *model.Object) *Verdict {

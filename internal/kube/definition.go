@@ -15,9 +15,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/registry/rest"
 
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/source"
 )
 
 // A definition is one version of a CRD, compiled as the server compiles it.

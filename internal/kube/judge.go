@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
-	"github.com/kval-lint/kval-lint/internal/model"
 )
 
 // A Judge gives verdicts on the objects of one unit.

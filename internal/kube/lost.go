@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // A lostTree holds the paths whose value had to be dropped, guessed or left as a

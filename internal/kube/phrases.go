@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // userKeyed are the maps whose keys mean little without the map's name.

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/source"
 )
 
 // A shape is the outcome of decoding an object strictly. The server's decoder

@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/kval-lint/kval-lint/internal/once"
+	"github.com/kval-lint/kval-lint/internal/ground/once"
 )
 
 // toTyped decodes data into a Kubernetes API type. Kubernetes' converter visits

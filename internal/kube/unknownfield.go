@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/model"
-	"github.com/kval-lint/kval-lint/internal/source"
-	"github.com/kval-lint/kval-lint/internal/suggest"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/ground/suggest"
 )
 
 // A fieldLister returns the sorted names that the schema allows at a path.

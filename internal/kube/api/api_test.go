@@ -3,7 +3,7 @@ package api
 import (
 	"testing"
 
-	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 func TestParseRelease(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kval-lint/kval-lint/internal/source"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // A Shape is the sort of value that a field takes.

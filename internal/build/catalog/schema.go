@@ -1,0 +1,86 @@
+package catalog
+
+import (
+	"fmt"
+
+	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+)
+
+// rules has a warning for unknown keys, because a catalog's copy of a CRD is
+// often older than the one in the cluster.
+var rules = map[jsonschema.Kind]string{
+	jsonschema.UnknownKey: "catalog-unknown-field",
+	jsonschema.MissingKey: "missing-field",
+	jsonschema.WrongType:  "field-type",
+	jsonschema.Other:      "invalid-value",
+	jsonschema.OverLimit:  model.RuleLimit,
+}
+
+// A schema is a catalog's schema for one kind.
+type schema struct {
+	name     string
+	raw      any
+	compiled *jsonschema.Schema
+}
+
+// Check implements model.Schema.
+func (s *schema) Check(object *model.Object) []model.Finding {
+	var findings []model.Finding
+	for _, violation := range s.compiled.Validate(object.Data) {
+		if !s.serverAccepts(object, violation) {
+			findings = append(findings, s.finding(object, violation))
+		}
+	}
+	if missing := s.compiled.Missing(); len(missing) > 0 {
+		message := fmt.Sprintf(`%s was checked only in part, because %s has not been downloaded; run "kval-lint fetch"`, object.Kind(), display(missing[0].URL))
+		findings = append(findings, unusable{model.RuleMissingInput, message}.Check(object)...)
+	}
+	return findings
+}
+
+// serverAccepts covers what the server does before it validates, which a JSON
+// Schema cannot say: it drops nulls and the status, and fills in defaults.
+func (s *schema) serverAccepts(object *model.Object, violation jsonschema.Violation) bool {
+	value, _ := violation.Path.Lookup(object.Data)
+	switch {
+	case violation.Path.HasPrefix(source.Path{"status"}):
+		return true
+	case violation.Kind == jsonschema.MissingKey:
+		_, defaulted := violation.Keyword.Parent().Child("properties", violation.Key, "default").Lookup(s.raw)
+		return defaulted || object.Partial
+	case violation.Kind == jsonschema.UnknownKey:
+		return len(violation.Path) == 1 && (violation.Key == "apiVersion" || violation.Key == "kind" || violation.Key == "metadata")
+	case violation.Kind == jsonschema.Other && object.Partial:
+		// A map or list that is not complete yet may still come to fit.
+		switch value.(type) {
+		case map[string]any, []any:
+			return true
+		}
+	}
+	return value == nil && violation.Path.Key() != ""
+}
+
+func (s *schema) finding(object *model.Object, violation jsonschema.Violation) model.Finding {
+	location := object.Origin.Locate(violation.Path, violation.Part)
+	if violation.Part == source.Value && model.Placeholder(source.Get[string](object.Data, violation.Path...)) != "" {
+		location = location.AtMost(source.Unknown)
+	}
+	message := violation.Message
+	if object.IsSecret(violation.Path) || location.Span.File != nil && location.Span.File.Concealed(location.Span.From().Line) {
+		message = violation.Discreet
+		location.Span.Conceal()
+	}
+	finding := model.At(location, rules[violation.Kind], message)
+	finding.Notes = append(finding.Notes, source.Related{Message: "checked against " + s.name})
+	return finding
+}
+
+// unusable stands in for a schema that exists but cannot be applied.
+type unusable struct{ rule, message string }
+
+// Check implements model.Schema.
+func (u unusable) Check(object *model.Object) []model.Finding {
+	return []model.Finding{{Rule: u.rule, Message: u.message, Span: object.Origin.Locate(source.Path{"kind"}, source.Value).Span}}
+}

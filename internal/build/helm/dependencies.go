@@ -1,0 +1,131 @@
+package helm
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+
+	"github.com/kval-lint/kval-lint/internal/ground/limits"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/remote"
+)
+
+const (
+	// maxChartDepth bounds charts within charts, and so an archive that holds itself.
+	maxChartDepth = 20
+	// maxCharts bounds the subcharts of one render. Aliases multiply at every level.
+	maxCharts = 1000
+)
+
+// addSubcharts loads what is in charts/, and then what `helm dependency build`
+// would put there.
+func (l *loader) addSubcharts(c *content, folder place) {
+	broken := false
+	vendored := c.files.below("charts")
+	seen := map[string]bool{}
+	for _, f := range vendored {
+		name, _, _ := strings.Cut(f.name, "/")
+		if seen[name] || strings.IndexAny(name, "_.") == 0 || path.Ext(f.name) == ".prov" {
+			continue
+		}
+		if l.size > limits.ArchiveBytes {
+			broken = true // the first one past the limit has been reported
+			break
+		}
+		seen[name] = true
+		subchart := l.vendored(f, name, vendored, folder)
+		if broken = broken || subchart == nil; subchart != nil {
+			c.subcharts = append(c.subcharts, subchart)
+		}
+	}
+	for i, dependency := range c.base.Metadata.Dependencies {
+		// Helm takes a packaged chart as complete, and so does a broken charts/.
+		if folder.files == nil || broken || c.hasVendored(dependency, len(seen)) || c.subchart(dependency) != nil {
+			continue
+		}
+		at := c.declarations.Locate(source.Path{"dependencies", i, "name"}, source.Value).Span
+		if subchart := l.dependency(c.locked(dependency), folder, at); subchart != nil {
+			c.subcharts = append(c.subcharts, subchart)
+		}
+	}
+	l.incomplete = l.incomplete || broken
+}
+
+func (l *loader) vendored(first file, name string, vendored fileList, parent place) *content {
+	if path.Ext(name) == ".tgz" && first.name == name {
+		return l.packed(first.data, first.head())
+	}
+	if first.name == name {
+		l.report(ruleChart, first.head(), `Helm refuses a file in charts/ that is not a chart; move it, or start its name with "_"`)
+		return nil
+	}
+	folder := place{}
+	if parent.files != nil {
+		folder = place{files: parent.files, name: path.Join(parent.name, "charts", name)}
+	}
+	return l.chart(vendored.below(name), folder, first.head())
+}
+
+// hasVendored reports whether one of the first subcharts, those from charts/, has
+// the dependency's name. Helm asks no more than that.
+func (c *content) hasVendored(dependency *chartv2.Dependency, count int) bool {
+	return slices.ContainsFunc(c.subcharts[:count], func(sub *content) bool { return sub.base.Name() == dependency.Name })
+}
+
+// subchart returns the chart that meets a dependency, or nil.
+func (c *content) subchart(dependency *chartv2.Dependency) *content {
+	for _, sub := range c.subcharts {
+		if sub.base.Name() == dependency.Name && chartutil.IsCompatibleRange(dependency.Version, sub.base.Metadata.Version) {
+			return sub
+		}
+	}
+	return nil
+}
+
+// locked returns where a dependency is, at the version that the lock file chose.
+func (c *content) locked(dependency *chartv2.Dependency) remote.Chart {
+	ref := remote.Chart{Repository: dependency.Repository, Name: dependency.Name, Version: dependency.Version}
+	if alias, isAlias := strings.CutPrefix(ref.Repository, "alias:"); isAlias {
+		ref.Repository = "@" + alias
+	}
+	if c.base.Lock != nil {
+		for _, chosen := range c.base.Lock.Dependencies {
+			if chosen != nil && chosen.Name == dependency.Name && chartutil.IsCompatibleRange(dependency.Version, chosen.Version) {
+				ref.Version = chosen.Version
+			}
+		}
+	}
+	return ref
+}
+
+// dependency loads a dependency that is not in charts/, or says at its
+// declaration why it cannot.
+func (l *loader) dependency(ref remote.Chart, parent place, at source.Span) *content {
+	missing := fmt.Sprintf("dependency %q is not in charts/", ref.Name)
+	const rest = "; the chart is checked without it"
+	if other, isLocal := parent.dependency(ref.Repository); isLocal && slices.Contains(l.open, other) {
+		l.report(ruleChart, at, fmt.Sprintf("dependency %q leads back to this chart", ref.Name))
+		return nil
+	} else if isLocal {
+		return l.local(other)
+	}
+	if ref.Repository == "" || strings.HasPrefix(ref.Repository, localScheme) {
+		l.report(model.RuleNotChecked, at, missing+" or elsewhere in the repository"+rest)
+		return nil
+	}
+	archive, cached := l.env.Remote.Chart(ref)
+	if !cached {
+		l.report(model.RuleMissingInput, at, missing+rest+" until you run `kval-lint fetch`")
+		return nil
+	}
+	subchart := l.fetched(ref, archive)
+	if subchart == nil {
+		l.report(model.RuleNotChecked, at, missing+", and the fetched copy does not load"+rest)
+	}
+	return subchart
+}

@@ -1,0 +1,237 @@
+// Package helm renders charts with Helm's own engine, and traces each field of
+// the output to the values line or template line that wrote it.
+package helm
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/once"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/snapshot"
+)
+
+// The rules that building a chart can report, beside those in package model.
+const (
+	ruleChart       = "invalid-chart"
+	ruleKubeVersion = "chart-kube-version"
+	ruleTemplate    = "template-error"
+	ruleRequired    = "required-value"
+	ruleExponent    = "exponent-number"
+)
+
+// A ValueSet is a chart folder and the values files to render it with, lowest
+// precedence first. Paths are relative to the repository root.
+type ValueSet struct {
+	Chart string
+	Files []string
+}
+
+// A Builder finds, loads and renders charts. It is safe for concurrent use.
+type Builder struct {
+	env model.Env
+	// folders lists the repository's charts, subcharts included.
+	folders []string
+	// packages holds one for each place or remote.Chart asked for.
+	packages once.Map[any, *Package]
+}
+
+// Plan claims the repository's charts, and adds a job for each way to render
+// each root chart. It loads and renders nothing.
+func Plan(plan *model.Plan, sets []ValueSet) *Builder {
+	b := &Builder{env: plan.Env}
+	for _, name := range plan.Repo.Names {
+		if path.Base(name) == chartFile && !isManifest(plan.Repo, name) {
+			b.folders = append(b.folders, path.Dir(name))
+		}
+	}
+	var roots []string
+	dependedOn := map[string]bool{}
+	for _, dir := range b.folders {
+		claim(plan, dir)
+		if !b.isPartOfAnother(dir) {
+			roots = append(roots, dir)
+			for _, input := range b.Local(plan.Repo, dir).Inputs[1:] {
+				dependedOn[input] = true
+			}
+		}
+	}
+	for _, dir := range roots {
+		own := authored{defaults: true, installerMayAdd: true, needsParent: dependedOn[dir]}
+		plan.Jobs = append(plan.Jobs, b.job(ValueSet{Chart: dir}, own))
+		for _, name := range plan.Repo.Below(dir) {
+			if isOverride, isTest := overrideRole(dir, name); isOverride && isObject(plan.Repo, dir, name) {
+				plan.Roles[name] = model.Plain
+			} else if isOverride {
+				own.defaults, own.installerMayAdd = false, !isTest
+				plan.Jobs = append(plan.Jobs, b.job(ValueSet{Chart: dir, Files: []string{name}}, own))
+			}
+		}
+	}
+	for _, set := range sets {
+		for _, name := range set.Files {
+			plan.Roles[name] = model.Claimed
+		}
+		plan.Jobs = append(plan.Jobs, b.job(set, authored{}))
+	}
+	return b
+}
+
+// isManifest tells a Kubernetes object that happens to be called Chart.yaml.
+func isManifest(files *snapshot.Files, name string) bool {
+	fields := fieldsIn(files, name)
+	return fields["kind"] != nil && fields["metadata"] != nil && fields["name"] == nil
+}
+
+// isObject tells an object that is kept among a chart's values files, such as a
+// Secret that its tests need.
+func isObject(files *snapshot.Files, dir, name string) bool {
+	if file, err := files.File(name); err != nil || !strings.Contains("\n"+file.Text, "\napiVersion:") {
+		return false
+	}
+	fields := fieldsIn(files, name)
+	return fields["apiVersion"] != nil && fields["kind"] != nil && fieldsIn(files, path.Join(dir, valuesFile))["kind"] == nil
+}
+
+// fieldsIn returns a file's first document. Loading the chart reports any fault.
+func fieldsIn(files *snapshot.Files, name string) map[string]any {
+	if file, err := files.File(name); err == nil {
+		if documents := source.ParseYAML(file); len(documents) > 0 {
+			return documents[0].Fields()
+		}
+	}
+	return nil
+}
+
+// isPartOfAnother reports whether a chart is a subchart, or the output of a template.
+func (b *Builder) isPartOfAnother(dir string) bool {
+	return slices.ContainsFunc(b.folders, func(outer string) bool {
+		return path.Dir(dir) == path.Join(outer, "charts") || snapshot.Within(path.Join(outer, "templates"), dir)
+	})
+}
+
+var chartParts = []string{
+	chartFile, "Chart.lock", requirementsFile, "requirements.lock", "templates", "crds", "files", "ci", "tests", "charts",
+}
+
+// claim takes the files that are Helm's. Anything else in the folder stays what
+// it looks like, unless a template names it for .Files.
+func claim(plan *model.Plan, dir string) {
+	var templates []string
+	for _, name := range plan.Repo.Below(path.Join(dir, "templates")) {
+		if file, err := plan.Repo.File(name); err == nil && strings.Contains(file.Text, ".Files") {
+			templates = append(templates, file.Text)
+		}
+	}
+	for _, name := range plan.Repo.Below(dir) {
+		top, _, isFolder := strings.Cut(inside(dir, name), "/")
+		quoted := `"` + top
+		if isFolder {
+			quoted += "/"
+		}
+		isNamed := func(template string) bool { return strings.Contains(template, quoted) }
+		if slices.Contains(chartParts, top) || strings.HasPrefix(top, "values") || snapshot.IsData(name) && slices.ContainsFunc(templates, isNamed) {
+			plan.Roles[path.Join(dir, top)] = model.Claimed
+		}
+	}
+}
+
+// inside returns a file's path from a folder that holds it.
+func inside(dir, name string) string { return strings.TrimPrefix(name, dir+"/") }
+
+// overrideRole recognises values-*.yaml, and the ci/*.yaml of chart-testing.
+func overrideRole(dir, name string) (isOverride, isTest bool) {
+	if extension := path.Ext(name); extension != ".yaml" && extension != ".yml" {
+		return false, false
+	}
+	if path.Dir(name) == path.Join(dir, "ci") {
+		return true, true
+	}
+	base := path.Base(name)
+	return path.Dir(name) == dir && strings.HasPrefix(base, "values-") && !strings.Contains(base, "schema"), false
+}
+
+// authored describes a render of a chart as its author left it. It is zero for
+// a release that somebody really asks for.
+type authored struct {
+	defaults bool
+	// installerMayAdd is set when the values are not meant to be complete.
+	installerMayAdd bool
+	// needsParent is set when another chart depends on this one, and may be what
+	// gives it its values.
+	needsParent bool
+}
+
+func (b *Builder) job(set ValueSet, own authored) *model.Job {
+	files := b.env.Repo
+	job := &model.Job{Home: path.Join(set.Chart, chartFile), Inputs: slices.Clone(set.Files)}
+	release := Release{Package: b.Local(files, set.Chart), Unit: set.Chart, own: own}
+	if release.Package != nil {
+		job.Inputs, job.Opaque = append(job.Inputs, release.Package.Inputs...), release.Package.Opaque
+	}
+	for i, name := range set.Files {
+		separator := " and "
+		if i == 0 {
+			separator = " with "
+		}
+		release.Unit += separator + inside(set.Chart, name)
+	}
+	release.At = source.Location{Span: files.Head(job.Home)}
+	job.Build = func(ctx context.Context) []*model.Unit {
+		if release.Package == nil {
+			message := fmt.Sprintf("the configuration has values for %q, but no chart is there", set.Chart)
+			return []*model.Unit{{Problems: []model.Finding{model.At(release.Place(), ruleChart, message)}}}
+		}
+		release, problems := b.withFiles(release, set.Files)
+		unit := b.Render(ctx, release)
+		if render, isRender := unit.Input.(*Render); isRender {
+			for _, problem := range problems {
+				render.concealSecretKeys(problem.Span)
+			}
+		}
+		unit.Problems = append(unit.Problems, problems...)
+		return []*model.Unit{unit}
+	}
+	if release.Package != nil {
+		job.Definitions = func(ctx context.Context, kind string) []*model.Object {
+			release, _ := b.withFiles(release, set.Files)
+			if objects, isComplete := b.Definitions(ctx, release, kind); isComplete {
+				return objects
+			}
+			return job.Units(ctx)[0].Objects
+		}
+	}
+	return job
+}
+
+// withFiles adds values files to a release, and returns their faults too.
+func (b *Builder) withFiles(release Release, names []string) (Release, []model.Finding) {
+	var problems []model.Finding
+	for _, name := range names {
+		release.At = source.Location{Span: b.env.Repo.Head(name)}
+		layer, found := Layer{Origin: release.At, Unknown: true}, []model.Finding(nil)
+		if file, err := b.env.Repo.File(name); err != nil {
+			found = []model.Finding{unreadable(release.Place().Span, err)}
+		} else {
+			layer, found = ReadLayer(file)
+			if len(found) > 0 && release.own != (authored{}) && isTemplateOfValues(file) {
+				message := "the values are not used, because another tool must first fill in their placeholders"
+				found = []model.Finding{{Rule: model.RuleNotChecked, Span: found[0].Span, Message: message}}
+			}
+		}
+		release.Layers, problems = append(release.Layers, layer), append(problems, found...)
+	}
+	return release, problems
+}
+
+// bareAction matches {{ }} where YAML has a key or a plain value.
+var bareAction = regexp.MustCompile(`(?m)^[\s-]*([\w./-]+:\s+)?\{[{%]`)
+
+// isTemplateOfValues reports whether a file that does not parse is the input of
+// a tool such as Helmfile or Ansible.
+func isTemplateOfValues(file *source.File) bool { return bareAction.MatchString(file.Text) }

@@ -1,0 +1,131 @@
+// Package templates runs a chart's templates in Helm's engine, within limits
+// and with the same output every time, and can record who wrote that output.
+//
+// The engine has no hooks but its functions, so each template is parsed once and
+// written out again with calls to ours in between. They print nothing: markers
+// in the text would change every checksum that a chart takes of it.
+package templates
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"text/template/parse"
+
+	"github.com/kval-lint/kval-lint/internal/ground/limits"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+)
+
+// A Set holds the templates that run together. Once they are all parsed it is
+// safe for concurrent use.
+type Set struct {
+	sites []*Site
+	// defined holds the names of the defines.
+	defined []string
+	// named holds the base of each file name in an action, which may be included.
+	named map[string]bool
+	// unprunable is set once a branch that was left out has been needed.
+	unprunable atomic.Bool
+}
+
+// A Program is one parsed template file.
+type Program struct {
+	// guarded and traced are what Helm's engine is given in place of the file.
+	guarded []byte
+	traced  func() []byte
+	defines bool
+	// branches are in the order in which they start.
+	branches []branch
+}
+
+// A ParseError says why a template does not parse.
+type ParseError struct {
+	Span      source.Span
+	Message   string
+	OverLimit bool
+}
+
+func (e *ParseError) Error() string { return e.Message }
+
+// rootName names a file's own body. No define can clash with it by accident.
+const rootName = "\x00"
+
+// Parse adds a template file to the set.
+func (s *Set) Parse(file *source.File) (*Program, *ParseError) {
+	if strings.Count(file.Text, "{{") > limits.TemplateActions {
+		message := fmt.Sprintf("the template has more than the limit of %d actions", limits.TemplateActions)
+		return nil, &ParseError{Span: file.LineSpan(1), Message: message, OverLimit: true}
+	}
+	if s.named == nil {
+		s.named = map[string]bool{}
+	}
+	trees := map[string]*parse.Tree{}
+	parser := parse.New(rootName)
+	parser.Mode = parse.SkipFuncCheck
+	if _, err := parser.Parse(file.Text, "", "", trees); err != nil {
+		return nil, explainParseError(file, err)
+	}
+	reader := &siteReader{set: s, file: file}
+	var bodies []body
+	for _, name := range slices.Sorted(maps.Keys(trees)) {
+		bodies = append(bodies, reader.body(name, trees[name].Root))
+		if name != rootName {
+			s.defined = append(s.defined, name)
+		}
+	}
+	if reader.failure != nil {
+		return nil, reader.failure
+	}
+	program := &Program{defines: len(bodies) > 1}
+	program.guarded, program.branches = emit(bodies, false)
+	program.traced = sync.OnceValue(func() []byte {
+		text, _ := emit(bodies, true)
+		return text
+	})
+	return program, nil
+}
+
+// Parses reports whether text is a template.
+func Parses(text string) bool {
+	_, failure := new(Set).Parse(&source.File{Text: text})
+	return failure == nil
+}
+
+var (
+	parseErrorForm = regexp.MustCompile(`(?s)^template: \x00:(\d+): (.*?)(?: started at \x00:(\d+))?$`)
+
+	parseWords = strings.NewReplacer(
+		"unexpected EOF", "an if, with, range or define has no {{ end }}",
+		"unexpected {{end}}", "this {{ end }} closes nothing",
+		"unexpected {{else}}", "this {{ else }} belongs to no if, with or range",
+		"comment ends before closing delimiter", "a comment's */ must be followed at once by }} or -}}",
+		"unclosed action", "{{ is never closed by }}",
+		"template: multiple definition of template", "the file has two definitions of",
+	)
+)
+
+func explainParseError(file *source.File, err error) *ParseError {
+	parts := parseErrorForm.FindStringSubmatch(err.Error())
+	if parts == nil {
+		return &ParseError{Span: file.LineSpan(1), Message: err.Error()}
+	}
+	line, _ := strconv.Atoi(parts[1])
+	if started, err := strconv.Atoi(parts[3]); err == nil {
+		line = started
+	}
+	switch parts[2] {
+	case "unexpected EOF":
+		if opened, found := unclosedBlock(file); found {
+			line = opened
+		}
+	case "comment ends before closing delimiter":
+		line = unclosedComment(file, line)
+	}
+	line = min(line, file.LineAt(len(strings.TrimRight(file.Text, " \t\n"))))
+	return &ParseError{Span: file.LineSpan(line), Message: parseWords.Replace(parts[2])}
+}

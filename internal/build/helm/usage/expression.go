@@ -1,0 +1,142 @@
+package usage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"text/template/parse"
+
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+)
+
+// A term is the value of an expression, with what would make it true or false.
+type term struct {
+	value
+	ifTrue, ifFalse []Guard
+	// literal is the bool or float64 that the expression spells, if any.
+	literal any
+	// converted is the value that it is but for its type or letter case, if any.
+	converted *ref
+	// choices are set for a helper's output and for a variable that is assigned again.
+	choices []choice
+}
+
+// when returns settings under which the term is as wanted, as far as they are known.
+func (t term) when(want bool) []Guard {
+	guards := t.ifFalse
+	if want {
+		guards = t.ifTrue
+	}
+	if r := t.only(); r != nil && guards == nil && !slices.Contains(r.path, any(Any)) {
+		return []Guard{{Path: r.path, Want: want}}
+	}
+	return guards
+}
+
+func (t term) negated() term {
+	return term{value: opaque, ifTrue: t.when(false), ifFalse: t.when(true)}
+}
+
+// subject returns the path of the value that comparing the term tests, or nil.
+func (t term) subject() source.Path {
+	if r := cmp.Or(t.converted, t.only()); r != nil && !slices.Contains(r.path, any(Any)) {
+		return r.path
+	}
+	return nil
+}
+
+// pipeline evaluates a pipeline and binds the variable that it declares.
+func (w *walker) pipeline(pipe *parse.PipeNode) term {
+	if pipe == nil {
+		return term{value: opaque}
+	}
+	result := w.commands(pipe)
+	for _, declared := range pipe.Decl {
+		w.bind(declared.Ident[0], result, pipe.IsAssign)
+	}
+	return result
+}
+
+func (w *walker) commands(pipe *parse.PipeNode) term {
+	var piped []term
+	for _, command := range pipe.Cmds {
+		var arguments []term
+		for _, argument := range command.Args[1:] {
+			arguments = append(arguments, w.operand(argument))
+		}
+		piped = []term{w.apply(command.Args[0], append(arguments, piped...))}
+	}
+	return piped[0]
+}
+
+func (w *walker) apply(head parse.Node, arguments []term) term {
+	if function, isFunction := head.(*parse.IdentifierNode); isFunction {
+		return w.function(function.Ident, arguments)
+	}
+	result := w.operand(head)
+	if len(arguments) > 0 { // a method, as in .Files.Get
+		return w.consume(append(arguments, result))
+	}
+	return result
+}
+
+func (w *walker) operand(node parse.Node) term {
+	switch node := node.(type) {
+	case *parse.DotNode:
+		return term{value: w.dot}
+	case *parse.BoolNode:
+		return term{value: opaque, literal: node.True}
+	case *parse.NumberNode:
+		return term{value: opaque, literal: node.Float64}
+	case *parse.StringNode:
+		if !w.frozen && strings.Contains(node.Text, "{{") {
+			w.program.texts = append(w.program.texts, node.Text)
+		}
+		return term{value: value{node.Text}}
+	case *parse.FieldNode:
+		return w.fields(term{value: w.dot}, node.Ident)
+	case *parse.ChainNode:
+		return w.fields(w.operand(node.Node), node.Field)
+	case *parse.VariableNode:
+		if found := w.variable(node.Ident[0]); found != nil {
+			return w.fields(found.term, node.Ident[1:])
+		}
+	case *parse.PipeNode:
+		return w.pipeline(node)
+	case *parse.IdentifierNode:
+		return w.function(node.Ident, nil)
+	}
+	return term{value: opaque}
+}
+
+func (w *walker) fields(base term, names []string) term {
+	for _, name := range names {
+		switch name {
+		case "AsMap": // this and the next are the methods of .Values
+		case "Table", "PathValue", "YAML":
+			base = w.consume([]term{base})
+		default:
+			base = term{value: w.lookup(base.value, name)}
+		}
+	}
+	return base
+}
+
+func (w *walker) variable(name string) *variable {
+	for _, candidate := range slices.Backward(w.variables) {
+		if candidate.name == name {
+			return candidate
+		}
+	}
+	return nil
+}
+
+func (w *walker) bind(name string, bound term, assign bool) {
+	if existing := w.variable(name); assign && existing != nil {
+		choices := withChoice(withChoice(nil, existing.term, nil), bound, w.guards)
+		existing.term = oneOf(w.grow(existing.value, bound.value, existing.born), choices)
+		return
+	}
+	w.clock++
+	w.variables = append(slices.Clip(w.variables), &variable{name, bound, w.clock})
+}

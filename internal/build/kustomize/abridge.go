@@ -1,0 +1,91 @@
+package kustomize
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+)
+
+// CRD schemas are most of the bytes in many builds, and kustomize only carries
+// them along. So unless a step names schemaKey, kustomize gets each CRD with a
+// token in place of its schemas, and the output gets the data that was parsed
+// once for all roots.
+const (
+	schemaKey   = "openAPIV3Schema"
+	schemaToken = "kval-lint-abridged-schema-"
+)
+
+// An abridgement is a document's text without its schemas, and those schemas by
+// token. It is zero for a document that has to be given whole.
+type abridgement struct {
+	text    string
+	schemas map[string]any
+}
+
+func abridge(doc *source.Document) abridgement {
+	if textAt(doc.Data, "kind") != model.CRDKind || len(doc.RepeatedKeys()) > 0 {
+		return abridgement{}
+	}
+	text, cuts := cutSchemas(doc)
+	rest := source.ParseYAML(source.NewFile("", []byte(text)))
+	if cuts == 0 || len(rest) != 1 {
+		return abridgement{}
+	}
+	schemas, safe := map[string]any{}, true
+	source.Walk(rest[0].Data, nil, func(path source.Path, value any) {
+		if token, _ := value.(string); path.Key() == schemaKey && strings.HasPrefix(token, schemaToken) {
+			schema := source.Get[map[string]any](doc.Data, path...)
+			schemas[token], safe = schema, safe && schema != nil && !readsDifferently(schema)
+		}
+	})
+	if !safe || len(schemas) != cuts {
+		return abridgement{}
+	}
+	return abridgement{text: text, schemas: schemas}
+}
+
+// cutSchemas replaces each block below schemaKey by a token that no other
+// document has.
+func cutSchemas(doc *source.Document) (text string, cuts int) {
+	var kept strings.Builder
+	cutBelow := -1
+	for line := range strings.Lines(doc.Text()) {
+		content := strings.TrimLeft(line, " ")
+		indent := len(line) - len(content)
+		if cutBelow >= 0 && (indent > cutBelow || content == "\n" || strings.HasPrefix(content, "#")) {
+			continue
+		}
+		cutBelow = -1
+		if content == schemaKey+":\n" {
+			cutBelow, cuts = indent, cuts+1
+			token := schemaToken + doc.File.Path + ":" + strconv.Itoa(doc.Start) + ":" + strconv.Itoa(cuts)
+			line = line[:len(line)-1] + " " + encode(token) + "\n"
+		}
+		kept.WriteString(line)
+	}
+	return kept.String(), cuts
+}
+
+// readsDifferently reports what YAML 1.1, unlike kustomize, may have made of
+// words such as on and y: a boolean key, or a boolean where none belongs.
+func readsDifferently(value any) bool {
+	switch value := value.(type) {
+	case []any:
+		return slices.ContainsFunc(value, func(item any) bool {
+			_, isBool := item.(bool)
+			return isBool || readsDifferently(item)
+		})
+	case map[string]any:
+		for key, field := range value {
+			_, isBool := field.(bool)
+			isText := key == "description" || key == "title" || (key == "default" || key == "example") && value["type"] != "boolean"
+			if key == "true" || key == "false" || isBool && isText || readsDifferently(field) {
+				return true
+			}
+		}
+	}
+	return false
+}

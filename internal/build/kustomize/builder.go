@@ -1,0 +1,122 @@
+// Package kustomize works out what each file is to kustomize, builds the roots
+// in process, and traces every built field back to the line that set it.
+//
+// A build goes through four stages. The expander reads the kustomizations into
+// a tree of steps, one for each document, patch operation or other entry, and
+// resolves every path itself, so that kustomize sees only made-up file names and
+// can reach neither the disk nor the network. The ledger works out which steps
+// touch which object. kustomize then runs the steps; one that fails is reported
+// and dropped, and the rest run again. Last, each built object gets a tracer,
+// which answers from the ledger when a finding needs a place.
+package kustomize
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/once"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/remote"
+	"github.com/kval-lint/kval-lint/internal/input/snapshot"
+)
+
+// A Builder builds kustomizations. It is safe for concurrent use.
+type Builder struct {
+	env     model.Env
+	inflate Inflater
+
+	// Many roots share a base, so all that is read is kept.
+	kustomizations once.Map[place, *kustomization]
+	named          once.Map[*kustomization, references]
+	manifests      once.Map[*source.File, []*manifest]
+	trees          once.Map[remote.Git, *snapshot.Files]
+	downloads      once.Map[string, *source.File]
+	crds           once.Map[*kustomization, []*item]
+	idle           once.Map[source.Span, bool]
+	matched        once.Map[*kustomization, map[source.Span]bool]
+	// loadsAnywhere reports whether builds may read files outside their folders.
+	loadsAnywhere func() bool
+	// users gives the roots that include each Component.
+	users func() map[*kustomization][]*kustomization
+}
+
+// Build builds a request. What fails is left out and reported in Problems, and
+// the objects that it could have completed are Partial. An object's Origin leads
+// to the patch or base that set a field; for a generated value that was read
+// from a file, it leads to the start of that file. The unit's Input is a *Build.
+func (b *Builder) Build(ctx context.Context, request Request) *model.Unit {
+	build := b.expand(ctx, request, nil)
+	unit := build.unit()
+	unit.Name = cmp.Or(request.Name, request.Dir)
+	return unit
+}
+
+// Inputs lists, sorted, the files and folders of the checked repository that a
+// request reads. It builds nothing.
+func (b *Builder) Inputs(request Request) []string {
+	if b.dir(request).repo != b.env.Repo {
+		return nil
+	}
+	k := b.requested(request)
+	names, _ := b.inputs(k)
+	added, _ := b.inputs(&kustomization{dir: k.dir, entry: entry{value: request.Fields}})
+	return slices.Compact(slices.Sorted(slices.Values(append(names, added...))))
+}
+
+// File returns the path of the kustomization file in a request's folder, or "".
+func (b *Builder) File(request Request) string { return b.requested(request).path }
+
+func (b *Builder) dir(request Request) place {
+	root := place{cmp.Or(request.Repo, b.env.Repo), "."}
+	if dir, err := root.resolve(request.Dir); err == nil {
+		return dir
+	}
+	return place{root.repo, request.Dir}
+}
+
+// requested returns the kustomization of a request's folder, or else one that
+// lists its Resources.
+func (b *Builder) requested(request Request) *kustomization {
+	dir := b.dir(request)
+	if k := b.kustomization(dir); k != nil && request.Dir != "" {
+		return k
+	}
+	var resources []any
+	for _, name := range request.Resources {
+		if relative, err := filepath.Rel(dir.path, name); err == nil {
+			resources = append(resources, filepath.ToSlash(relative))
+		}
+	}
+	return &kustomization{dir: dir, entry: entry{value: map[string]any{"resources": resources}, origin: source.Location{Span: request.At, Trust: source.Derived}}}
+}
+
+// edited returns a field's entries once a request's own are edited in.
+func edited(own, added []entry) []entry {
+	if len(added) == 0 {
+		return own
+	}
+	switch added[0].field {
+	case "namespace", "namePrefix", "nameSuffix":
+		if added[0].text() == "" {
+			return own
+		}
+		return added
+	case "images", "replicas":
+		own = slices.DeleteFunc(own, func(e entry) bool {
+			return slices.ContainsFunc(added, func(other entry) bool { return other.text("name") == e.text("name") })
+		})
+	}
+	return append(own, added...)
+}
+
+// Charts returns a unit for each helmCharts entry of a built unit. They hold no
+// objects, and are for the analyzers that check a chart's values.
+func Charts(unit *model.Unit) []*model.Unit {
+	if build, isBuild := unit.Input.(*Build); isBuild {
+		return build.charts
+	}
+	return nil
+}

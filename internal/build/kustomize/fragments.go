@@ -1,0 +1,59 @@
+package kustomize
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/snapshot"
+)
+
+// markFragments finds the patches that are switched off. Nothing builds them,
+// and judged as whole objects they would lack most of their fields.
+func markFragments(plan *model.Plan, all []*kustomization) {
+	if len(all) == 0 {
+		return
+	}
+	var names []string
+	for _, k := range all {
+		names = append(names, mentionedFiles(k)...)
+	}
+	for _, name := range plan.Repo.Names {
+		if snapshot.IsData(name) && plan.Role(name) == model.Plain && holdsPatch(plan.Repo, name) {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		if plan.Role(name) == model.Plain {
+			plan.Roles[name] = model.Fragment
+		}
+	}
+}
+
+// mentionedFiles lists the files that a kustomization's text names, if only in a
+// comment or in a part that could not be read. kubebuilder's marker stands for
+// the patches that it writes for each kind, whether or not it lists them.
+func mentionedFiles(k *kustomization) []string {
+	file, err := k.dir.repo.File(k.path)
+	if err != nil {
+		return nil
+	}
+	var names []string
+	if strings.Contains(file.Text, "kubebuilder:scaffold:crdkustomize") {
+		names = slices.Clone(k.dir.repo.Below(path.Join(k.dir.path, "patches")))
+	}
+	for _, word := range pathLike.FindAllString(file.Text, -1) {
+		if target := (place{k.dir.repo, path.Join(k.dir.path, word)}); snapshot.IsData(word) && target.isListed() {
+			names = append(names, target.path)
+		}
+	}
+	return names
+}
+
+func holdsPatch(tree *snapshot.Files, name string) bool {
+	file, err := tree.File(name)
+	return err == nil && strings.Contains(file.Text, model.PatchDirective) &&
+		slices.ContainsFunc(source.ParseYAML(file), func(doc *source.Document) bool { return model.IsPatch(doc.Data) })
+}

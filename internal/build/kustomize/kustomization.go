@@ -1,0 +1,143 @@
+package kustomize
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/snapshot"
+)
+
+// A kustomization is a folder's kustomization file, checked on its own.
+type kustomization struct {
+	dir place
+	// path names the file in dir's tree. It is empty for one that a Request stands in for.
+	path string
+	// entry holds the fields that kustomize can read.
+	entry
+	documents []*source.Document
+	problems  []model.Finding
+	// lossy is set when some of the file could not be read, so that a build
+	// lacks whatever that part would have added or changed.
+	lossy bool
+}
+
+// kustomization returns what a folder has, or nil.
+func (b *Builder) kustomization(dir place) *kustomization {
+	return b.kustomizations.Get(dir, func() *kustomization {
+		names := dir.kustomizationFiles()
+		if len(names) == 0 {
+			return nil
+		}
+		k := &kustomization{dir: dir, path: names[0], entry: entry{origin: source.Location{Span: dir.repo.Head(names[0])}}}
+		k.read()
+		for _, other := range names[1:] {
+			k.problems = append(k.problems, model.Finding{Rule: ruleBuild, Span: dir.repo.Head(other),
+				Message: fmt.Sprintf("a folder can have only one kustomization file, and this one also has %s", path.Base(names[0]))})
+		}
+		return k
+	})
+}
+
+func (k *kustomization) read() {
+	file, err := k.dir.repo.File(k.path)
+	if err != nil {
+		k.problems, k.lossy = append(k.problems, unreadable(k.entry, path.Base(k.path), err)), true
+		return
+	}
+	documents := source.ParseYAML(file)
+	// kustomize reads the first document and ignores the rest.
+	switch {
+	case len(documents) == 0:
+		k.checkHeader()
+	case documents[0].Err != nil:
+		k.problems = append(k.problems, syntaxFinding(documents[0]))
+		k.salvage(file)
+	default:
+		var checker fieldChecker
+		k.documents = documents[:1]
+		k.entry = entry{value: documents[0].Data, origin: documents[0]}
+		if k.isForeign() {
+			k.problems = append(k.problems, k.child("apiVersion").finding(ruleBuild,
+				"kustomize takes this file for the folder's kustomization because of its name, but it is a %s object; rename it", k.text("apiVersion")))
+			k.lossy = true
+			return
+		}
+		k.entry = checkFields[types.Kustomization](&checker, k.entry)
+		k.problems, k.lossy = checker.problems, checker.lossy
+		if k.child("secretGenerator").value != nil {
+			file.Conceal() // its key may be misspelt, and so not be found in the text
+		}
+		k.checkHeader()
+	}
+}
+
+// isForeign reports a manifest that merely has a kustomization's file name, as
+// a Flux Kustomization often does.
+func (k *kustomization) isForeign() bool {
+	return k.child("spec").value != nil && k.text("apiVersion") != "" && !strings.HasPrefix(k.text("apiVersion"), "kustomize.config.k8s.io/")
+}
+
+func (k *kustomization) isComponent() bool { return k.text("kind") == types.ComponentKind }
+
+func (k *kustomization) checkHeader() {
+	typed := decode[types.Kustomization](k.value)
+	typed.FixKustomization()
+	if typed.CheckEmpty() != nil && !k.lossy {
+		k.problems = append(k.problems, k.finding(ruleBuild, `the kustomization is empty; write "resources: []" if that is meant`))
+	}
+	for _, complaint := range typed.EnforceFields() {
+		field, _, _ := strings.Cut(complaint, " ")
+		k.problems = append(k.problems, k.child(field).finding(ruleBuild, "%s, not %q", strings.Replace(complaint, "should", "must", 1), k.text(field)))
+	}
+}
+
+// salvage keeps the bases that a file which does not parse seems to name, so
+// that they are not mistaken for roots.
+func (k *kustomization) salvage(file *source.File) {
+	var bases []any
+	for _, name := range pathLike.FindAllString(comment.ReplaceAllString(file.Text, ""), -1) {
+		base, err := k.dir.resolve(name)
+		if err == nil && !snapshot.Within(base.path, k.dir.path) && !slices.Contains(bases, any(name)) && base.isDir() && len(base.kustomizationFiles()) > 0 {
+			bases = append(bases, name)
+		}
+	}
+	k.value, k.lossy = map[string]any{"resources": bases}, true
+}
+
+var (
+	pathLike = regexp.MustCompile(`[\w./-]+`)
+	comment  = regexp.MustCompile(`#.*`)
+)
+
+// syntaxFinding reports a document that does not parse. Another tool's template
+// only becomes YAML before kustomize runs.
+func syntaxFinding(doc *source.Document) model.Finding {
+	if line := doc.Err.Span.File.Line(doc.Err.Span.From().Line); !doc.Err.OverLimit && templateLine.MatchString(line) {
+		return model.Finding{Rule: model.RuleNotChecked, Span: doc.Err.Span, Message: "not checked: this is a template that another tool must fill in before kustomize can read it"}
+	}
+	return model.SyntaxFinding(doc.Err)
+}
+
+var templateLine = regexp.MustCompile(`^\s*(\{%|\{\{|<%|\$\{)`)
+
+func unreadable(at entry, name string, err error) model.Finding {
+	switch {
+	case errors.Is(err, snapshot.ErrOutside):
+		return at.finding(model.RuleNotChecked, "%q is not read, because it is outside the repository", name)
+	case errors.Is(err, snapshot.ErrTooLarge):
+		return at.finding(model.RuleLimit, "%q is not read: %v", name, err)
+	}
+	if pathErr, hasPath := errors.AsType[*fs.PathError](err); hasPath {
+		err = pathErr.Err
+	}
+	return at.finding(model.RuleUnreadable, "cannot read %q: %v", name, err)
+}

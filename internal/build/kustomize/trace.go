@@ -1,0 +1,187 @@
+package kustomize
+
+import (
+	"slices"
+
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+)
+
+// A tracer is the origin of a built object. It compares the object with what each
+// step that touched it wrote, so it needs no further build and keeps no state.
+type tracer struct {
+	*item
+	build *Build
+	// hops counts the replacements that led here from another object.
+	hops int
+}
+
+// A blame is a place, and the position of its step among the item's touches.
+type blame struct {
+	source.Location
+	order int
+}
+
+func (b blame) atMost(trust source.Trust) blame {
+	b.Location = b.AtMost(trust)
+	return b
+}
+
+// Locate implements source.Origin.
+func (t *tracer) Locate(path source.Path, part source.Part) source.Location {
+	return t.locate(path, part).Location
+}
+
+func (t *tracer) locate(path source.Path, part source.Part) blame {
+	if existing := path.Existing(t.built.Data); len(existing) < len(path) {
+		return t.locate(existing, source.Key).atMost(source.Enclosing)
+	}
+	if lost, caused := t.lostWith(path); caused {
+		return t.at(lost, source.Key).atMost(source.Derived)
+	}
+	found := t.blame(path, part)
+	// When two fields conflict, the one that was written last broke the object.
+	own := found
+	for _, other := range conflicts(t.built.Data, path) {
+		if rival := t.blame(other, source.Value); rival.order > found.order {
+			found = rival.atMost(source.Derived)
+			found.Via = append(slices.Clip(found.Via), source.Related{Span: own.Span, Message: "sets " + lastKey(path)})
+		}
+	}
+	if t.awaitsDropped(path, found.order) {
+		return found.atMost(source.Unknown)
+	}
+	return found
+}
+
+func (t *tracer) blame(path source.Path, part source.Part) blame {
+	value, _ := path.Lookup(t.built.Data)
+	claims := t.claims(path)
+	if len(claims) == 0 {
+		return t.unclaimed(path, part, value)
+	}
+	first, last := claims[len(claims)-1], claims[0]
+	switch {
+	case source.IsCollection(value):
+		return t.blameCollection(path, part, first)
+	case part == source.Key || len(claims) > 1 && t.isMergeKey(path):
+		// Every writer spells it, and a repair of one alone would part them.
+		found := t.at(first, part)
+		for _, later := range claims[:len(claims)-1] {
+			found.Via = append(found.Via, source.Related{Span: later.origin.Locate(nil, part).Span, Message: "has it too"})
+			found.Location = found.AtMost(source.Derived)
+		}
+		return found
+	case last.value == value:
+		return t.at(last, part)
+	}
+	if found, derived := t.derived(path, part, value, &last); derived {
+		return found
+	}
+	if last.value == (asBuilt{}) {
+		return t.at(last, part)
+	}
+	// References, vars and hashes rewrite a value in place.
+	return t.at(last, part).atMost(source.Derived)
+}
+
+// blameCollection blames whoever made a map or list, unless a later step took a
+// field out of it or changed one.
+func (t *tracer) blameCollection(path source.Path, part source.Part, maker claim) blame {
+	if len(path) == 0 {
+		return t.at(maker, part)
+	}
+	latest, _ := t.removal(path, maker.order)
+	if part == source.Value {
+		fields := source.Get[map[string]any](t.built.Data, path...)
+		for _, key := range sortedKeys(fields) {
+			if source.IsCollection(fields[key]) {
+				continue
+			}
+			if claims := t.claims(path.Child(key)); len(claims) > 1 && claims[0].order > latest.order && claims[0].value == fields[key] && claims[1].value != fields[key] {
+				latest = claims[0]
+			}
+		}
+	}
+	if latest.order <= maker.order {
+		return t.at(maker, part)
+	}
+	return t.at(latest, source.Value).atMost(source.Derived)
+}
+
+func (t *tracer) at(c claim, part source.Part) blame {
+	location := c.origin.Locate(nil, part)
+	if c.order > 0 {
+		location.Via = append(slices.Clip(location.Via), related(t.source(), "is the object that this changes"))
+	}
+	return blame{Location: location, order: c.order}
+}
+
+// unclaimed places a field that no document spells.
+func (t *tracer) unclaimed(path source.Path, part source.Part, value any) blame {
+	if found, derived := t.derived(path, part, value, nil); derived {
+		return found
+	}
+	// A transformer makes the maps on the way to the field that it sets.
+	if fields, _ := value.(map[string]any); len(fields) > 0 {
+		if found := t.blame(path.Child(sortedKeys(fields)[0]), source.Key); found.Trust < source.Enclosing {
+			return found.atMost(source.Derived)
+		}
+	}
+	for len(path) > 0 {
+		path = path.Parent()
+		if claims := t.claims(path); len(claims) > 0 {
+			return t.at(claims[len(claims)-1], source.Key).atMost(source.Enclosing)
+		}
+	}
+	return blame{Location: t.source().Origin.Locate(nil, source.Key).AtMost(source.Enclosing)}
+}
+
+func (t *tracer) isMergeKey(path source.Path) bool {
+	if len(path) < 3 || path.Parent().Key() != "" {
+		return false
+	}
+	keys, _ := mergeKeys(t.built.Data, path[:len(path)-2])
+	return slices.Contains(keys, path.Key())
+}
+
+// awaitsDropped reports a field that a dropped step would have changed, so that
+// a fault in it may only follow from the step's own.
+func (t *tracer) awaitsDropped(path source.Path, writer int) bool {
+	// A scalar is settled by its last writer, but any step may add to a map or list.
+	if value, _ := path.Lookup(t.built.Data); source.IsCollection(value) {
+		writer = 0
+	}
+	related := append(conflicts(t.built.Data, path), path)
+	return t.awaitsVolume(path) || slices.ContainsFunc(t.touches[writer+1:], func(touch touch) bool {
+		return touch.dropped && slices.ContainsFunc(related, func(path source.Path) bool { return t.wouldChange(touch, path) })
+	})
+}
+
+// awaitsVolume reports the name of a mount whose volume a dropped step may have added.
+func (t *tracer) awaitsVolume(path source.Path) bool {
+	mounts := path.Parent().Parent()
+	if path.Key() != "name" || mounts.Key() != "volumeMounts" {
+		return false
+	}
+	volumes := mounts.Parent().Parent().Parent().Child("volumes")
+	return slices.ContainsFunc(t.touches, func(touch touch) bool {
+		editsOne := touch.operation != nil && len(pointer(touch.operation.text("path"))) > len(volumes)+1
+		return touch.dropped && !editsOne && t.wouldChange(touch, volumes)
+	})
+}
+
+func (t *tracer) wouldChange(touch touch, path source.Path) (changes bool) {
+	switch {
+	case touch.field == "replacements":
+		_, _, changes = t.replacedBy(touch.step, path)
+	case touch.operation != nil:
+		parts := pointer(touch.operation.text("path"))
+		shared := min(len(parts), len(path))
+		changes = slices.EqualFunc(parts[:shared], path[:shared], func(part string, step any) bool { return part == textAt(step) || part == "-" })
+	case touch.object != nil:
+		// Where the patch could not be merged, either side may be the wrong one.
+		_, changes = t.objectClaim(touch, false, path)
+		changes = changes && (touch.reported == nil || lastKey(touch.reported) != lastKey(path))
+	}
+	return changes
+}

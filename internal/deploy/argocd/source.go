@@ -1,0 +1,132 @@
+package argocd
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kval-lint/kval-lint/internal/deploy"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/input/remote"
+)
+
+// An appSource is one of an Application's sources.
+type appSource struct {
+	deploy.Field
+	app application
+}
+
+func (s appSource) git() deploy.Git {
+	revision := s.Get("targetRevision").Text()
+	return deploy.Git{URL: s.Get("repoURL").Text(), Revision: revision, Pinned: deploy.LooksPinned(revision)}
+}
+
+func (s appSource) isOCI() bool { return strings.HasPrefix(s.Get("repoURL").Text(), "oci://") }
+
+func (s appSource) isPublished() bool { return s.Get("chart").Text() != "" || s.isOCI() }
+
+func (s appSource) claims() []deploy.Claim {
+	var claims []deploy.Claim
+	if dir, known := s.Get("path").Known(); known && !s.isPublished() {
+		claims = append(claims, deploy.Claim{Git: s.git(), Path: dir})
+	}
+	for _, entry := range s.Get("helm", "valueFiles").Items() {
+		ref, name := s.app.splitRef(entry.Text())
+		if target, found := s.app.sourceNamed(ref); found && model.Placeholder(name) == "" && !isGlob(name) {
+			// The folder is claimed, so that a misspelt file still speaks for its repository.
+			if dir := path.Dir(name); dir != "." {
+				name = dir
+			}
+			claims = append(claims, deploy.Claim{Git: target.git(), Path: name})
+		}
+	}
+	return claims
+}
+
+// toolTypes lists the tools that the source has settings for.
+func (s appSource) toolTypes() []string {
+	return slices.DeleteFunc([]string{"helm", "kustomize", "directory", "plugin"}, func(tool string) bool { return !s.Get(tool).IsSet() })
+}
+
+// plan returns nil if there is nothing to check.
+func (s appSource) plan() *deploy.Deployment {
+	dir, dirKnown := s.Get("path").Known()
+	switch types := s.toolTypes(); {
+	case len(types) > 1:
+		message := fmt.Sprintf("a source takes settings for one tool, but this has both %q and %q", types[0], types[1])
+		return s.app.Report(s.Get(types[1]).Finding(deploy.RuleInvalid, message))
+	case s.Get("plugin").IsSet():
+		return s.app.Report(s.Get("plugin").Finding(model.RuleNotChecked, "plugins are never run, so what this one makes is not checked"))
+	case s.isPublished():
+		return s.install(s.publishedChart(), deploy.Tree{}, "")
+	case !dirKnown:
+		return s.planWithoutFiles()
+	case dir == "" && (s.Get("ref").IsSet() || len(types) == 0):
+		return nil
+	}
+	return s.app.From(s.git(), s.Get("repoURL"), s.planFolder)
+}
+
+func (s appSource) publishedChart() deploy.Chart {
+	url, name := s.Get("repoURL").Text(), s.Get("chart")
+	version, versionKnown := s.Get("targetRevision").Known()
+	named := name.Or(s.Get("repoURL"))
+	ref := remote.Chart{Repository: url, Name: name.Text(), Version: version}
+	switch {
+	// An OCI artifact need not be a chart.
+	case !versionKnown, ref.Name == "" && !s.Get("helm").IsSet():
+		return deploy.Chart{Named: named}
+	case s.isOCI() && (ref.Name == "" || path.Base(url) == ref.Name):
+		ref = deploy.OCIChart(url, version)
+	case url != "" && !strings.Contains(url, "://"):
+		ref.Repository = "oci://" + url
+	}
+	return s.app.Site.PublishedChart(ref, named)
+}
+
+// planWithoutFiles checks what the source says of itself.
+func (s appSource) planWithoutFiles() *deploy.Deployment {
+	if !s.Get("helm").IsSet() {
+		return nil
+	}
+	return s.install(deploy.Chart{Named: s.Get("helm")}, deploy.Tree{}, "")
+}
+
+func (s appSource) planFolder(tree deploy.Tree) *deploy.Deployment {
+	dir, found := tree.Folder(s.Get("path").Text())
+	if !found {
+		if missing := s.app.MissingPath(tree, s.Get("path")); len(missing) > 0 {
+			return s.app.Report(missing...)
+		}
+		return s.planWithoutFiles()
+	}
+	s, overrides := s.overridden(tree, dir)
+	deployment := s.planTool(tree, dir)
+	if deployment != nil {
+		deployment.Job.Inputs = slices.Concat(deployment.Job.Inputs, tree.Own(overrides...))
+	}
+	return deployment
+}
+
+// planTool goes by the source's settings, or else by what the folder holds.
+func (s appSource) planTool(tree deploy.Tree, dir string) *deploy.Deployment {
+	chart := s.app.Site.LocalChart(tree, dir, s.Get("path").Or(s.Field))
+	isChart, isOverlay := chart.Package != nil, s.app.Site.Overlays.File(tree.Request(dir)) != ""
+	switch tool := cmp.Or(s.toolTypes()...); {
+	case tool == "" && isChart && isOverlay, tool == "plugin":
+		return nil // only a plugin makes sense of both
+	case tool == "helm" && !isChart, tool == "kustomize" && !isOverlay:
+		if !tree.Certain || s.app.Unsure {
+			return s.planWithoutFiles()
+		}
+		needed := map[string]string{"helm": "Chart.yaml", "kustomize": "kustomization.yaml"}[tool]
+		return s.app.Report(s.Get(tool).Finding(deploy.RuleMissingSource, fmt.Sprintf("%q is set, but %s has no %s", tool, dir, needed)))
+	case tool == "helm", tool == "" && isChart:
+		return s.install(chart, tree, dir)
+	case tool == "kustomize", tool == "" && isOverlay:
+		return s.kustomize(tree, dir)
+	}
+	return s.directory(tree, dir)
+}

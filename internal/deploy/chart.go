@@ -1,0 +1,152 @@
+package deploy
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+
+	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/input/remote"
+)
+
+// A Chart is where a release's chart comes from. With neither Package nor Remote
+// it cannot be known offline.
+type Chart struct {
+	// Named is the field that names the chart.
+	Named   Field
+	Package *helm.Package
+	Remote  remote.Chart
+	// unresolved is set for a published chart whose address is not known.
+	unresolved bool
+}
+
+// LocalChart returns the chart at a path of a tree, if there is one.
+func (s *Site) LocalChart(tree Tree, name string, named Field) Chart {
+	if tree.Files == nil {
+		return Chart{Named: named}
+	}
+	return Chart{Named: named, Package: s.Charts.Local(tree.Files, name)}
+}
+
+// PublishedChart returns a chart of a chart repository or registry. The chart in
+// this repository with the same name and exact version stands in for it.
+func (s *Site) PublishedChart(ref remote.Chart, named Field) Chart {
+	chart := Chart{Named: named}
+	if ref.Name != "" && ref.Version != "" {
+		chart.Package = s.Charts.Named(path.Base(ref.Name), ref.Version)
+	}
+	if ref.Repository != "" && !model.AnyPlaceholder(ref.Repository, ref.Name, ref.Version) {
+		chart.Remote = ref
+	} else {
+		chart.unresolved = true
+	}
+	return chart
+}
+
+// OCIChart splits a URL such as oci://host/path/chart.
+func OCIChart(url, version string) remote.Chart {
+	url = strings.TrimSuffix(url, "/")
+	slash := strings.LastIndex(url, "/")
+	return remote.Chart{Repository: url[:max(slash, 0)], Name: url[slash+1:], Version: version}
+}
+
+// An Install is a chart, and how a tool installs it.
+type Install struct {
+	Chart Chart
+	// Name is the field that gives the release its name, if one does.
+	Name Field
+	// Inputs are this repository's files that values are read from.
+	Inputs []string
+	// Release returns the tool's settings and the faults in them. The chart is nil
+	// when it is not at hand.
+	Release func(ctx context.Context, chart *helm.Package) (helm.Release, []model.Finding)
+	// Finish, if set, may change a rendered unit, but not its objects.
+	Finish func(ctx context.Context, unit *model.Unit)
+}
+
+// Install plans a release that the consumer asks for.
+func (c Consumer) Install(install Install) *Deployment {
+	job := c.Site.InstallJob(install, c.UnitName(), c.Unsure)
+	return c.adopt(job, job.Inputs)
+}
+
+// InstallJob returns a job, still without a home, that builds a release. If
+// unsure, further values may be set elsewhere.
+func (s *Site) InstallJob(install Install, unitName string, unsure bool) *model.Job {
+	for _, name := range install.Inputs {
+		s.Pass(name, install.Chart)
+	}
+	job := NewJob(func(ctx context.Context) *model.Unit { return s.render(ctx, install, unitName, unsure) })
+	job.Inputs, job.Opaque = install.Inputs, install.Chart.Remote != remote.Chart{} && !s.Remote.IsVoid()
+	if chart := install.Chart.Package; chart != nil {
+		job.Inputs, job.Opaque = slices.Concat(chart.Inputs, install.Inputs), chart.Opaque
+	}
+	job.Definitions = func(ctx context.Context, kind string) []*model.Object {
+		chart := s.load(install.Chart)
+		if chart == nil {
+			return nil
+		}
+		release, _ := install.Release(ctx, chart) // the job reports the faults
+		release.Package, release.At = chart, install.Chart.Named.Place()
+		if objects, isComplete := s.Charts.Definitions(ctx, release, kind); isComplete {
+			return objects
+		}
+		return job.Units(ctx)[0].Objects
+	}
+	return job
+}
+
+func (s *Site) render(ctx context.Context, install Install, name string, unsure bool) *model.Unit {
+	chart := s.load(install.Chart)
+	release, problems := install.Release(ctx, chart)
+	if refused := refusedName(install.Name); len(refused) > 0 && !unsure {
+		release.Name, problems = "", slices.Concat(problems, refused)
+	}
+	if chart == nil {
+		return &model.Unit{Problems: slices.Concat(problems, helm.CheckLayers(release.Layers), install.Chart.whyAbsent())}
+	}
+	release.Package, release.Unit, release.At = chart, name, install.Chart.Named.Place()
+	if unsure {
+		release.Layers = append(release.Layers, unknownLayer(install.Chart.Named))
+	}
+	unit := s.Charts.Render(ctx, release)
+	unit.Problems = slices.Concat(problems, unit.Problems)
+	if install.Finish != nil {
+		install.Finish(ctx, unit)
+	}
+	return unit
+}
+
+func refusedName(named Field) []model.Finding {
+	name, known := named.Known()
+	if !known || name == "" || chartutil.ValidateReleaseName(name) == nil {
+		return nil
+	}
+	message := fmt.Sprintf(`Helm refuses the release name %q: it must be at most 53 lower case letters, digits, "-" and "."`, name)
+	return []model.Finding{named.Finding(RuleInvalid, message)}
+}
+
+// load returns nil for a chart that is not at hand.
+func (s *Site) load(chart Chart) *helm.Package {
+	if chart.Package != nil || chart.Remote == (remote.Chart{}) {
+		return chart.Package
+	}
+	return s.Charts.Remote(chart.Remote)
+}
+
+func (c Chart) whyAbsent() []model.Finding {
+	switch {
+	case c.Remote.Name != "":
+		return []model.Finding{NotFetched(c.Named, strings.TrimSpace(fmt.Sprintf("chart %q %s", c.Remote.Name, c.Remote.Version)))}
+	case c.Remote.Repository != "":
+		return []model.Finding{NotFetched(c.Named, "the chart")} // its URL may hold credentials
+	case c.unresolved:
+		return []model.Finding{c.Named.Finding(model.RuleNotChecked, "where this chart comes from is not known offline, so the values are not checked against it")}
+	}
+	return nil
+}

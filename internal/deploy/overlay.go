@@ -1,0 +1,108 @@
+package deploy
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/kval-lint/kval-lint/internal/build/kustomize"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/input/snapshot"
+)
+
+// sharedBuild identifies a build to which the tool adds nothing of its own.
+type sharedBuild struct {
+	repo                      *snapshot.Files
+	dir                       string
+	unrestricted, substituted bool
+}
+
+// Kustomize plans a kustomize build that supersedes the plain jobs for the same
+// files. edits are set in the kustomization, and at is the field that names the
+// folder. finish may change the unit, but not its objects.
+func (c Consumer) Kustomize(request kustomize.Request, edits, at Field, finish func(context.Context, *model.Unit)) *Deployment {
+	request.Name = request.Dir + " for " + c.String()
+	request.Fields, request.Origin = maps.Clone(edits.Map()), edits.Origin
+	if len(Mismatches(Patches, request.Fields["patches"])) > 0 {
+		// The wrong type is reported, and the build would only fail over it again.
+		delete(request.Fields, "patches")
+		finishRest := finish
+		finish = func(ctx context.Context, unit *model.Unit) { MarkPartial(unit); finishRest(ctx, unit) }
+	}
+	overlays := c.Site.Overlays
+	file := overlays.File(request)
+	built := NewJob(func(ctx context.Context) *model.Unit {
+		if file == "" || len(request.Fields) > 0 {
+			located := request
+			located.At = at.At().Span
+			return overlays.Build(ctx, located)
+		}
+		// Many clusters often deploy one folder as it is.
+		key := sharedBuild{request.Repo, request.Dir, request.Unrestricted, request.Substituted}
+		return memo(c.Site, key, func() *model.Unit {
+			return overlays.Build(ctx, kustomize.Request{Repo: key.repo, Dir: key.dir, Unrestricted: key.unrestricted, Substituted: key.substituted})
+		})
+	})
+	deployment := c.Deploy(overlays.Inputs(request), func(ctx context.Context) *model.Unit {
+		unit := *built.Units(ctx)[0]
+		unit.Name, unit.Objects, unit.Problems = request.Name, slices.Clone(unit.Objects), slices.Clone(unit.Problems)
+		finish(ctx, &unit)
+		return &unit
+	})
+	if request.Repo == nil {
+		c.Site.supersede(deployment, request, file)
+	}
+	built.Home, deployment.Provides = deployment.Job.Home, built
+	return deployment
+}
+
+func (s *Site) supersede(deployment *Deployment, request kustomize.Request, file string) {
+	if file != "" {
+		// Naming the folder still selects all that its build finds.
+		deployment.Job.Home, deployment.Replaces = file, []string{file}
+	}
+	for _, resource := range request.Resources {
+		if !snapshot.IsData(resource) || s.Repo.IsDir(resource) {
+			resource = s.Overlays.File(kustomize.Request{Dir: resource})
+		}
+		deployment.Replaces = append(deployment.Replaces, resource)
+	}
+	if s.Remote.IsVoid() {
+		return
+	}
+	// A remote base or an inflated chart may define CRDs.
+	for _, home := range deployment.Replaces {
+		deployment.Job.Opaque = deployment.Job.Opaque || s.opaqueHomes()[home]
+	}
+}
+
+type opaqueKey struct{}
+
+func (s *Site) opaqueHomes() map[string]bool {
+	return memo(s, opaqueKey{}, func() map[string]bool {
+		homes := map[string]bool{}
+		for _, job := range s.Jobs {
+			homes[job.Home] = homes[job.Home] || job.Opaque
+		}
+		return homes
+	})
+}
+
+// Components returns a tool's list of components for the kustomization in dir,
+// without the missing ones if the tool is told to ignore those.
+func Components(tree Tree, dir string, settings Field) Field {
+	components := settings.Get("components")
+	return components.ListOf(slices.DeleteFunc(components.Items(), func(component Field) bool {
+		return settings.Get("ignoreMissingComponents").MayBeTrue() && tree.Lacks(path.Join(dir, component.Text()))
+	})...)
+}
+
+// MarkPartial says that something which is not run here may yet change a unit's objects.
+func MarkPartial(unit *model.Unit) {
+	objects := make([]*model.Object, len(unit.Objects))
+	for i, object := range unit.Objects {
+		objects[i] = &model.Object{Data: object.Data, Origin: object.Origin, Partial: true}
+	}
+	unit.Objects = objects
+}

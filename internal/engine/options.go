@@ -1,0 +1,74 @@
+package engine
+
+import (
+	"io/fs"
+	"time"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/remote"
+	"github.com/kval-lint/kval-lint/internal/kube/api"
+)
+
+// Options say what one run checks. Zero values give the defaults.
+type Options struct {
+	// FS is the repository, and must be confined to it.
+	FS fs.FS
+	// Targets choose what is reported. None means everything.
+	Targets []Target
+	// Excluded reports the paths that are known but neither checked nor counted.
+	Excluded  func(path string) bool
+	Analyzers []*analysis.Analyzer
+
+	// Kubernetes is the release that the user chose, or nil for the newest.
+	// Feature gates are process-wide, so runs that overlap must agree on it.
+	Kubernetes *api.Release
+	// CRDFiles hold further CustomResourceDefinitions. They are not checked.
+	CRDFiles []*source.File
+	// Catalog finds JSON Schemas for the kinds that have no CRD.
+	Catalog func(apiVersion, kind string) (model.Schema, bool)
+	// ValueSets are further ways to render charts.
+	ValueSets []ValueSet
+	// SkipKinds are not checked, and RejectKinds are errors. Each is "Kind" or
+	// "apiVersion/Kind".
+	SkipKinds, RejectKinds []string
+
+	Remote remote.Store
+	// BuildTime bounds one build or render.
+	BuildTime time.Duration
+	// Workers is the number of jobs that run at once.
+	Workers int
+	// Progress is called, from any goroutine, as jobs finish.
+	Progress func(done, total int)
+}
+
+// A Target is a file or folder, relative to the repository root and free of links.
+type Target struct {
+	Path string
+	// Recursive is set for "dir/...". A folder without it stands for the files
+	// directly in it, and for the chart or kustomization that it is.
+	Recursive bool
+}
+
+// A ValueSet is a chart folder and the values files to render it with.
+type ValueSet = helm.ValueSet
+
+// A Result is what a run found, before severities and suppression.
+type Result struct {
+	// Findings are merged across units and sorted by path, place, rule and message.
+	Findings []model.Finding
+	// Files are the selected files that took part in a check, sorted by path.
+	Files  []*source.File
+	Counts Counts
+}
+
+// Counts say what was checked and what was not.
+type Counts struct {
+	// Builds counts kustomize builds and chart renders.
+	Builds int
+	// Objects counts every object met; the other two are parts of it.
+	Objects, WithoutSchema, Skipped int
+}

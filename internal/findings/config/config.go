@@ -1,0 +1,102 @@
+// Package config reads .kval-lint.yaml.
+package config
+
+import (
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
+	"github.com/kval-lint/kval-lint/internal/engine"
+	"github.com/kval-lint/kval-lint/internal/findings/rules"
+	"github.com/kval-lint/kval-lint/internal/ground/glob"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/snapshot"
+	"github.com/kval-lint/kval-lint/internal/kube/api"
+)
+
+// FileNames are the names under which the file is found, the preferred one first.
+var FileNames = []string{".kval-lint.yaml", ".kval-lint.yml"}
+
+//go:embed schema.json
+var schemaJSON []byte
+
+// A Config holds a file's settings. Its paths are relative to the repository
+// root, and none leaves it.
+type Config struct {
+	// Kubernetes is nil unless a version was chosen.
+	Kubernetes *api.Release
+	FailOn     rules.Level
+	Overrides  []rules.Override
+	Exclude    glob.Set
+	CRDs       []string
+	// SchemaLocations are path templates, or URLs.
+	SchemaLocations []string
+	ValueSets       []engine.ValueSet
+	Skip, Reject    []string
+	Baseline        string
+	BuildTime       time.Duration
+}
+
+// Default returns the settings of a repository without a file.
+func Default() *Config { return &Config{FailOn: rules.Error} }
+
+// A Mistake is a fault in the file.
+type Mistake struct {
+	Span    source.Span
+	Message string
+}
+
+// Error has the shape of a finding, so that editors can jump to it.
+func (m *Mistake) Error() string { return fmt.Sprintf("%s: error: %s", m.Span, m.Message) }
+
+// Parse reads a file whose paths start from dir in a repository. The error
+// joins every Mistake that was found.
+func Parse(file *source.File, repository *snapshot.Files, dir string, known rules.Set) (*Config, error) {
+	documents := source.ParseYAML(file)
+	for _, doc := range documents {
+		if doc.Err != nil {
+			return nil, &Mistake{doc.Err.Span, doc.Err.Message}
+		}
+	}
+	switch {
+	case len(documents) == 0:
+		return nil, &Mistake{file.LineSpan(1), `the file is empty; it needs at least "version: 1"`}
+	case len(documents) > 1:
+		return nil, &Mistake{documents[1].Locate(nil, source.Key).Span, "the settings must be one YAML document, but a second starts here"}
+	}
+	r := &reader{doc: documents[0], repo: repository, dir: dir, rules: known}
+	if r.checkShape(); len(r.mistakes) > 0 {
+		return nil, r.err()
+	}
+	config := r.config()
+	if len(r.mistakes) > 0 {
+		return nil, r.err()
+	}
+	return config, nil
+}
+
+func (r *reader) checkShape() {
+	for _, repeat := range r.doc.RepeatedKeys() {
+		r.mistakes = append(r.mistakes, &Mistake{repeat.Last, fmt.Sprintf("%q is already set on line %d", repeat.Path.Key(), repeat.First.From().Line)})
+	}
+	schema, faults := jsonschema.Compile(source.Parse(source.NewFile("schema.json", schemaJSON))[0].Data, jsonschema.Options{})
+	if len(faults) > 0 {
+		panic("the embedded schema is invalid: " + faults[0].Message)
+	}
+	for _, violation := range schema.Validate(r.doc.Data) {
+		r.mistakes = append(r.mistakes, &Mistake{r.doc.Locate(violation.Path, violation.Part).Span, violation.Message})
+	}
+}
+
+func (r *reader) err() error {
+	slices.SortStableFunc(r.mistakes, func(a, b *Mistake) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	errs := make([]error, len(r.mistakes))
+	for i, mistake := range r.mistakes {
+		errs[i] = mistake
+	}
+	return errors.Join(errs...)
+}
