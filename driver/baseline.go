@@ -94,9 +94,10 @@ func (s *session) outsidePaths(name string) baseline.Baseline {
 func (s *session) writeBaseline(ctx context.Context, found *outcome, name string) error {
 	recorded := baseline.Of(found.findings, baseline.Identify)
 	kept := 0
-	for identity, count := range s.outsidePaths(name) {
-		kept += max(count-recorded[identity], 0)
-		recorded[identity] = max(recorded[identity], count)
+	_, unmet := s.outsidePaths(name).Subtract(found.findings, s.rules)
+	for identity, count := range unmet {
+		kept += count
+		recorded[identity] += count
 	}
 	encoded, err := recorded.Encode()
 	if err = cmp.Or(err, ctx.Err()); err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"slices"
 
 	"github.com/kval-lint/kval-lint/internal/engine"
@@ -48,49 +49,60 @@ func (s *session) newFindings(ctx context.Context, files fs.FS, k *known) (*outc
 		return nil, err
 	}
 	all := found.findings
-	fresh, unmatched := k.baseline.Subtract(all, baseline.Identify)
+	fresh, unmatched := k.baseline.Subtract(all, s.rules)
 	found.findings, found.summary.InBaseline = fresh, len(all)-len(fresh)
 	found.summary.Hints = staleHint(found, unmatched)
 	if k.revision == nil || len(fresh) == 0 {
 		return found, nil
 	}
-	// A file that only one side has may have been renamed, so its path is left out.
-	identifyAgainst := func(other fs.FS) func(model.Finding) baseline.Identity {
-		return func(finding model.Finding) baseline.Identity {
-			identity := baseline.Identify(finding)
-			if lacks(other, finding.Span.File.Path) {
-				identity.Path = ""
-			}
-			return identity
-		}
-	}
 	if k.inRevision == nil {
-		old, err := s.lintRevision(ctx, k, fresh)
-		if err != nil {
+		if k.inRevision, err = s.lintRevision(ctx, k, files, fresh); err != nil {
 			return nil, flagError("new-from-rev", err)
 		}
-		k.inRevision = baseline.Of(old, identifyAgainst(files))
 	}
-	found.findings, _ = k.inRevision.Subtract(fresh, identifyAgainst(k.revision))
+	found.findings = k.inRevision.SubtractEqual(fresh)
 	found.summary.InRevision = len(fresh) - len(found.findings)
 	return found, nil
 }
 
-// lintRevision returns the revision's findings under today's settings.
-func (s *session) lintRevision(ctx context.Context, k *known, current []model.Finding) ([]model.Finding, error) {
+// lintRevision returns the revision's findings under today's settings, each
+// under the name that its file has now.
+func (s *session) lintRevision(ctx context.Context, k *known, files fs.FS, current []model.Finding) (baseline.Baseline, error) {
+	var faulty []string
+	for _, finding := range current {
+		faulty = append(faulty, finding.Span.File.Path)
+	}
+	renamed, err := k.revision.Renames(files, slices.Compact(faulty))
+	if err != nil {
+		return nil, err
+	}
 	options := s.options
 	options.FS = k.revision
-	if slices.ContainsFunc(current, func(f model.Finding) bool { return lacks(k.revision, f.Span.File.Path) }) {
+	for _, former := range slices.Sorted(maps.Keys(renamed)) {
 		// A renamed file may have come from outside the paths.
-		options.Targets = append(slices.Clip(options.Targets), engine.Target{Path: ".", Recursive: true})
+		options.Targets = append(slices.Clip(options.Targets), engine.Target{Path: former})
 	}
 	found, err := s.lint(ctx, options)
 	if err = cmp.Or(err, k.revision.Err()); err != nil {
 		return nil, err
 	}
-	// What the baseline has already excused must not excuse a second copy.
-	old, _ := k.baseline.Subtract(found.findings, baseline.Identify)
-	return slices.DeleteFunc(old, func(f model.Finding) bool { return k.revision.Ignored(f.Span.File.Path) }), nil
+	// What the baseline has already excused must not excuse a second copy. Under a
+	// file's former name it has excused nothing.
+	var moved, stayed []model.Finding
+	for _, finding := range found.findings {
+		if renamed[finding.Span.File.Path] != "" {
+			moved = append(moved, finding)
+		} else {
+			stayed = append(stayed, finding)
+		}
+	}
+	old, _ := k.baseline.Subtract(stayed, s.rules)
+	old = slices.DeleteFunc(append(old, moved...), func(f model.Finding) bool { return k.revision.Ignored(f.Span.File.Path) })
+	return baseline.Of(old, func(finding model.Finding) baseline.Identity {
+		identity := baseline.Identify(finding)
+		identity.Path = cmp.Or(renamed[identity.Path], identity.Path)
+		return identity
+	}), nil
 }
 
 func lacks(files fs.FS, name string) bool {

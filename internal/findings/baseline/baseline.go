@@ -3,11 +3,9 @@
 package baseline
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,9 +15,6 @@ import (
 )
 
 const version = 1
-
-// mostTwins bounds the equal findings that a new one points to.
-const mostTwins = 5
 
 // A Baseline counts known findings by identity.
 type Baseline map[Identity]int
@@ -75,32 +70,6 @@ func (b Baseline) Encode() ([]byte, error) {
 	for identity, count := range b {
 		doc.Findings = append(doc.Findings, entry{identity, count})
 	}
-	slices.SortFunc(doc.Findings, func(a, b entry) int {
-		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Rule, b.Rule),
-			strings.Compare(a.Message, b.Message), strings.Compare(a.LineHash, b.LineHash))
-	})
+	slices.SortFunc(doc.Findings, func(a, b entry) int { return a.compare(b.Identity) })
 	return safetext.JSON(doc)
-}
-
-// Subtract returns the findings that the baseline does not hold, and the part of
-// the baseline that no finding matched.
-func (b Baseline) Subtract(findings []model.Finding, identify func(model.Finding) Identity) (fresh []model.Finding, unmatched Baseline) {
-	if len(b) == 0 {
-		return findings, nil
-	}
-	unmatched = maps.Clone(b)
-	twins := map[Identity][]source.Related{}
-	for _, finding := range findings {
-		identity := identify(finding)
-		if unmatched[identity] == 0 {
-			finding.Notes = append(slices.Clip(finding.Notes), twins[identity]...)
-			fresh = append(fresh, finding)
-			continue
-		}
-		unmatched[identity]--
-		if len(twins[identity]) < mostTwins {
-			twins[identity] = append(twins[identity], source.Related{Span: finding.Span, Message: "has the same fault and is taken for the known one, but may be the new one"})
-		}
-	}
-	return fresh, unmatched
 }

@@ -1,12 +1,14 @@
 package baseline
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // An Identity tells a finding from others in a way that survives moved and
@@ -28,21 +30,32 @@ const longLine = 1000
 func Identify(finding model.Finding) Identity {
 	file := finding.Span.File
 	identity := Identity{Path: file.Path, Rule: finding.Rule, Message: finding.Message}
-	if line := file.LineAt(finding.Span.Start); !file.Concealed(line) {
-		text := file.Line(line)
-		if len(text) > longLine {
-			text, _, _ = strings.Cut(finding.Span.Text(), "\n")
-		}
-		identity.LineHash = digest(strings.TrimSpace(text))[:16]
+	if !file.Concealed(file.LineAt(finding.Span.Start)) {
+		identity.LineHash = lineHash(finding.Span)
 	}
 	// JSON cannot hold other bytes, and the identity must survive being saved.
 	identity.Path, identity.Message = strings.ToValidUTF8(identity.Path, "\uFFFD"), strings.ToValidUTF8(identity.Message, "\uFFFD")
 	return identity
 }
 
+func lineText(at source.Span) string {
+	text := at.File.Line(at.File.LineAt(at.Start))
+	if len(text) > longLine {
+		text, _, _ = strings.Cut(at.Text(), "\n")
+	}
+	return strings.TrimSpace(text)
+}
+
+func lineHash(at source.Span) string { return digest(lineText(at))[:16] }
+
 // Fingerprint condenses the identity of the nth finding that has it.
 func (i Identity) Fingerprint(nth int) string {
 	return digest(fmt.Sprintf("%q %q %q %q %d", i.Path, i.Rule, i.Message, i.LineHash, nth))[:32]
+}
+
+func (i Identity) compare(other Identity) int {
+	return cmp.Or(strings.Compare(i.Path, other.Path), strings.Compare(i.Rule, other.Rule),
+		strings.Compare(i.Message, other.Message), strings.Compare(i.LineHash, other.LineHash))
 }
 
 func digest(text string) string {

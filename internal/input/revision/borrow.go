@@ -14,23 +14,18 @@ import (
 // unborrowedDirs are large, and no build reads them.
 var unborrowedDirs = []string{".git", "node_modules", ".terraform"}
 
-// borrow adds the working tree's files that no commit holds but builds may need:
-// those that git ignores, and those of submodules that have not moved. Without
-// them a build would fail in the revision, and all its findings would seem new.
+// borrow adds the working tree's files that git ignores. Without them a build
+// could fail in the revision, and all its findings would seem new.
 func (t *Tree) borrow() {
-	visible := snapshot.New(t.workTree)
+	visible := snapshot.New(t.workTree.FS())
 	visible.Discover(nil)
 	// The run over the working tree reports the folders that cannot be read.
-	_ = fs.WalkDir(t.workTree, ".", func(name string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(visible.FS, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && slices.Contains(unborrowedDirs, entry.Name()) {
 			return fs.SkipDir
 		}
-		if err == nil && entry.Type().IsRegular() && t.nodes[name] == nil {
-			if above := t.committedAbove(name); above.entry.Mode == filemode.Dir && !visible.Lists(name) {
-				t.addBorrowed(name, filemode.Regular).ignored = true
-			} else if above.entry.Mode == filemode.Submodule && above.unmoved {
-				t.addBorrowed(name, filemode.Regular)
-			}
+		if err == nil && entry.Type().IsRegular() && t.nodes[name] == nil && t.committedAbove(name).entry.Mode == filemode.Dir && !visible.Lists(name) {
+			t.addBorrowed(name, filemode.Regular)
 		}
 		return nil
 	})
@@ -56,4 +51,4 @@ func (t *Tree) addBorrowed(name string, mode filemode.FileMode) *node {
 
 // Ignored reports whether a file is there only because git ignores it, so that
 // nothing is known of what it held before.
-func (t *Tree) Ignored(name string) bool { return t.nodes[name] != nil && t.nodes[name].ignored }
+func (t *Tree) Ignored(name string) bool { return t.nodes[name] != nil && t.nodes[name].borrowed != "" }

@@ -6,9 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5"
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 )
@@ -24,8 +27,8 @@ func Open(workTree *os.Root, name string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{repository: repository, workTree: workTree.FS(), nodes: map[string]*node{}}
-	if _, err := t.index(".", object.TreeEntry{Name: ".", Mode: filemode.Dir, Hash: commit.TreeHash}); err != nil {
+	t := &Tree{workTree: workTree, nodes: map[string]*node{}}
+	if _, err := t.index(repository, ".", object.TreeEntry{Name: ".", Mode: filemode.Dir, Hash: commit.TreeHash}); err != nil {
 		return nil, incomplete(err)
 	}
 	t.borrow()
@@ -40,13 +43,18 @@ func incomplete(cause error) error {
 }
 
 // index records an entry and all that is below it.
-func (t *Tree) index(name string, entry object.TreeEntry) (*node, error) {
-	n := &node{tree: t, entry: entry, unmoved: entry.Mode == filemode.Submodule && t.headHas(name, entry)}
+func (t *Tree) index(repository *git.Repository, name string, entry object.TreeEntry) (*node, error) {
+	if entry.Mode == filemode.Submodule {
+		if own, files := t.submodule(name, entry.Hash); own != nil {
+			repository, entry.Mode, entry.Hash = own, filemode.Dir, files
+		}
+	}
+	n := &node{tree: t, repository: repository, entry: entry}
 	t.nodes[name] = n
 	if entry.Mode != filemode.Dir {
 		return n, nil
 	}
-	dir, err := t.repository.TreeObject(entry.Hash)
+	dir, err := repository.TreeObject(entry.Hash)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +62,7 @@ func (t *Tree) index(name string, entry object.TreeEntry) (*node, error) {
 		if !fs.ValidPath(below.Name) || below.Name == "." || strings.Contains(below.Name, "/") {
 			continue // git would refuse to check it out
 		}
-		child, err := t.index(path.Join(name, below.Name), below)
+		child, err := t.index(repository, path.Join(name, below.Name), below)
 		if err != nil {
 			return nil, err
 		}
@@ -63,15 +71,20 @@ func (t *Tree) index(name string, entry object.TreeEntry) (*node, error) {
 	return n, nil
 }
 
-func (t *Tree) headHas(name string, entry object.TreeEntry) bool {
-	head, err := findCommit(t.repository, "HEAD")
-	if err != nil {
-		return false
+// submodule returns the store of a submodule, and the files of the commit that
+// the revision records. The store is nil if the working tree lacks that commit.
+func (t *Tree) submodule(name string, recorded plumbing.Hash) (*git.Repository, plumbing.Hash) {
+	// Asking the confined file system first keeps a link from leading to another repository.
+	if _, err := t.workTree.Stat(path.Join(name, ".git")); err != nil {
+		return nil, recorded
 	}
-	files, err := head.Tree()
+	repository, err := openStore(filepath.Join(t.workTree.Name(), filepath.FromSlash(name)))
 	if err != nil {
-		return false
+		return nil, recorded
 	}
-	current, err := files.FindEntry(name)
-	return err == nil && *current == entry
+	commit, err := repository.CommitObject(recorded)
+	if err != nil {
+		return nil, recorded
+	}
+	return repository, commit.TreeHash
 }

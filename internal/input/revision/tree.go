@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"io"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/go-git/go-git/v5"
-	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
@@ -19,15 +19,14 @@ import (
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
-// A Tree is a revision as a file system. A submodule that has moved since is an
-// empty folder.
+// A Tree is a revision as a file system. A submodule whose recorded commit is
+// not at hand is an empty folder.
 type Tree struct {
 	nodes    map[string]*node
-	workTree fs.FS
+	workTree *os.Root
 
-	mu         sync.Mutex // go-git's storage is not safe for concurrent use
-	repository *git.Repository
-	failure    error
+	mu      sync.Mutex // go-git's storage is not safe for concurrent use
+	failure error
 }
 
 // Err returns the first failure to read a file. To the engine that is only a
@@ -45,11 +44,11 @@ func (t *Tree) Open(name string) (fs.File, error) {
 		n, err = t.follow(name)
 	}
 	if err == nil && n.borrowed != "" && !n.IsDir() {
-		return t.workTree.Open(n.borrowed)
+		return t.workTree.FS().Open(n.borrowed)
 	}
 	var content []byte
 	if err == nil && !n.IsDir() {
-		content, err = t.read(n.entry.Hash)
+		content, err = t.read(n)
 	}
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
@@ -72,7 +71,7 @@ func (t *Tree) ReadLink(name string) (string, error) {
 	if err != nil || n.entry.Mode != filemode.Symlink {
 		return "", &fs.PathError{Op: "readlink", Path: name, Err: cmp.Or(err, fs.ErrInvalid)}
 	}
-	target, err := t.read(n.entry.Hash)
+	target, err := t.read(n)
 	return string(target), err
 }
 
@@ -99,10 +98,10 @@ func (t *Tree) follow(link string) (*node, error) {
 	return t.nodes[resolved], err
 }
 
-func (t *Tree) read(hash plumbing.Hash) ([]byte, error) {
+func (t *Tree) read(n *node) ([]byte, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	blob, err := t.repository.BlobObject(hash)
+	blob, err := n.repository.BlobObject(n.entry.Hash)
 	if err != nil {
 		t.failure = cmp.Or(t.failure, incomplete(err))
 		return nil, err
@@ -123,9 +122,8 @@ type node struct {
 	children []fs.DirEntry
 	// borrowed is the path of an entry that comes from the working tree.
 	borrowed string
-	ignored  bool
-	// unmoved is set for a submodule that HEAD has at the same commit.
-	unmoved bool
+	// repository holds the entry's content. It is nil for a borrowed one.
+	repository *git.Repository
 }
 
 func (n *node) Name() string       { return n.entry.Name }
@@ -140,13 +138,14 @@ func (n *node) Mode() fs.FileMode {
 
 func (n *node) Size() int64 {
 	if n.borrowed != "" {
-		if info, err := fs.Stat(n.tree.workTree, n.borrowed); err == nil {
+		if info, err := n.tree.workTree.Stat(n.borrowed); err == nil {
 			return info.Size()
 		}
+		return 0
 	}
 	n.tree.mu.Lock()
 	defer n.tree.mu.Unlock()
-	size, _ := n.tree.repository.Storer.EncodedObjectSize(n.entry.Hash) // reading the file reports a failure
+	size, _ := n.repository.Storer.EncodedObjectSize(n.entry.Hash) // reading the file reports a failure
 	return size
 }
 
