@@ -20,6 +20,9 @@ inputs:
   fetch:
     description: Whether to download the remote charts, bases and schemas that the repository names.
     default: "false"
+  cache:
+    description: Whether to keep what fetch downloads for later runs.
+    default: "true"
   only-new:
     description: Whether to leave out the findings that the base of the pull request or push already has.
     default: "false"
@@ -71,6 +74,25 @@ runs:
       env:
         INSTALLED_GO: ${{ steps.release.outputs.needs-go }}
 
+    - name: Choose a folder for downloads
+      id: cache
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/.github/action/cache.sh"
+      env:
+        INPUT_CACHE: ${{ inputs.cache }}
+        INPUT_FETCH: ${{ inputs.fetch }}
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+
+    - name: Restore earlier downloads
+      id: restore
+      if: steps.cache.outputs.dir != ''
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ steps.cache.outputs.dir }}
+        key: ${{ steps.cache.outputs.prefix }}
+        restore-keys: ${{ steps.cache.outputs.prefix }}
+
     - name: Run kval-lint
       id: lint
       shell: bash
@@ -79,6 +101,10 @@ runs:
       env:
         BINARY: ${{ steps.release.outputs.binary || steps.build.outputs.binary }}
         BASE_COMMIT: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+        CACHE_DIR: ${{ steps.cache.outputs.dir }}
+        CACHE_PREFIX: ${{ steps.cache.outputs.prefix }}
+        RESTORED_KEY: ${{ steps.restore.outputs.cache-matched-key }}
+        REPOSITORY_IS_PRIVATE: ${{ github.event.repository.private }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_KUBERNETES_VERSION: ${{ inputs.kubernetes-version }}
         INPUT_CONFIG: ${{ inputs.config }}
@@ -87,6 +113,13 @@ runs:
         INPUT_ONLY_NEW: ${{ inputs.only-new }}
         INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
         INPUT_ARGS: ${{ inputs.args }}
+
+    - name: Save the downloads
+      if: steps.lint.outputs.cache-key != ''
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ steps.cache.outputs.dir }}
+        key: ${{ steps.lint.outputs.cache-key }}
 
     - name: Upload to code scanning
       if: inputs.upload-sarif == 'true'

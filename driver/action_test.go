@@ -59,7 +59,7 @@ func newHosted(t *testing.T, files map[string]string) hosted {
 	actionPath, err := filepath.Abs("..")
 	remotetest.Must(t, err)
 	return hosted{source: source, assets: assets, runner: &runner{
-		t: t, workspace: workspace, actionPath: actionPath,
+		t: t, workspace: workspace, actionPath: actionPath, temp: t.TempDir(),
 		context: map[string]string{"github.action_repository": "team/base.git", "github.action_ref": "v1.2.3"},
 		env: []string{
 			"GITHUB_SERVER_URL=" + remotetest.Serve(t, routes).URL, "GITHUB_REF=refs/heads/main",
@@ -126,7 +126,7 @@ func TestActionInputs(t *testing.T) {
 	h.run(map[string]string{"fail-on": "none"}).want(t, "", "::error file=bad.yaml")
 	h.run(map[string]string{"config": "ci/lenient.yaml"}).want(t, "", "::error file=bad.yaml")
 	h.run(map[string]string{"args": "--skip ConfigMap"}).want(t, "", "skipped")
-	h.run(map[string]string{"fetch": "yes"}).want(t, lintStep, "the input fetch must be true or false")
+	h.run(map[string]string{"fetch": "yes"}).want(t, "Choose a folder for downloads", "the input fetch must be true or false")
 
 	// The shell expands nothing in an input.
 	for _, paths := range []string{"$(echo>made)", "*.yaml"} {
@@ -135,6 +135,57 @@ func TestActionInputs(t *testing.T) {
 		if len(run.used) > 0 {
 			t.Errorf("a run that did not finish used %v", run.used)
 		}
+	}
+}
+
+func TestActionSplitsBlocks(t *testing.T) {
+	h := newHosted(t, map[string]string{
+		"a.yaml": goodConfigMap, "b.yaml": goodConfigMap, "my app/bad.yaml": badConfigMap, "my ci.yaml": "version: 1\nfailOn: none\n",
+	})
+	h.run(map[string]string{"paths": "a.yaml b.yaml\n"}).want(t, "", "in 2 files")
+	h.run(map[string]string{"paths": "a.yaml b.yaml\r\n\r\nmy app/...\r\n"}).want(t, failStep, "in 3 files")
+	for _, args := range []string{
+		"--verbose --fail-on none\n", "--fail-on=none --verbose\n", "--verbose\n--fail-on none\n", "--config\nmy ci.yaml\n", "--config=my ci.yaml\n",
+	} {
+		h.run(map[string]string{"args": args}).want(t, "", "::error file=my app/bad.yaml")
+	}
+}
+
+func TestActionKeepsDownloads(t *testing.T) {
+	const restore, save = "actions/cache/restore", "actions/cache/save"
+	charts := remotetest.NewChartRepository(t, loadOperator)
+	h := newHosted(t, map[string]string{"app.yaml": application(charts.URL, "tolerations: [{key: load}]")})
+	helmHome := remotetest.HideCredentials(t)
+	inputs := map[string]string{"fetch": "true"}
+	run := h.run(inputs)
+	run.want(t, failStep, "1 fetched")
+	saved := run.used[save]
+	if from := run.used[restore]; from["path"] != saved["path"] || from["restore-keys"] == "" || !strings.HasPrefix(saved["key"], from["restore-keys"]) {
+		t.Fatalf("restored %v, but saved %v", from, saved)
+	}
+
+	h.restored = saved["key"]
+	run = h.run(inputs)
+	if run.want(t, failStep, "1 up to date"); run.used[save] != nil {
+		t.Errorf("the same downloads were saved again: %v", run.used[save])
+	}
+
+	newer := loadOperator
+	newer.Version = "1.1.0"
+	charts.Publish(t, newer)
+	charts.RequireLogin("ci", "hunter2")
+	remotetest.WriteFiles(t, helmHome, map[string]string{"repositories.yaml": fmt.Sprintf("repositories: [{name: team, url: %q, username: ci, password: hunter2}]", charts.URL)})
+	for _, private := range []bool{false, true} {
+		h.context["github.event.repository.private"] = fmt.Sprint(private)
+		if run = h.run(inputs); (run.used[save] != nil) != private {
+			t.Errorf("with a login, and private %t, the action saved %v", private, run.used[save])
+		}
+	}
+
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	t.Setenv("HOME", t.TempDir())
+	if run = h.run(map[string]string{"fetch": "true", "cache": "false"}); len(run.used) > 0 {
+		t.Errorf("with no cache the action used %v", run.used)
 	}
 }
 

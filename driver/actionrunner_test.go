@@ -20,6 +20,10 @@ import (
 type runner struct {
 	t                     *testing.T
 	workspace, actionPath string
+	// temp is the job's temporary folder.
+	temp string
+	// restored is the key that restoring a cache finds.
+	restored string
 	// context holds what expressions can name, such as "inputs.paths".
 	context map[string]string
 	env     []string
@@ -84,6 +88,7 @@ func (r *runner) step(step actionStep, run *actionRun) {
 			text, _ := value.(string)
 			run.used[name][input] = r.expand(text)
 		}
+		r.context["steps."+step.ID+".outputs.cache-matched-key"] = r.restored
 		return
 	}
 	if expression.MatchString(step.Run) {
@@ -94,7 +99,7 @@ func (r *runner) step(step actionStep, run *actionRun) {
 	bash := exec.Command(remotetest.Program(r.t, "bash"), "--noprofile", "--norc", "-e", "-o", "pipefail", filepath.Join(temp, "script"))
 	bash.Dir = filepath.Join(r.workspace, r.expand(step.Dir))
 	bash.Env = append(os.Environ(), "GITHUB_ACTIONS=true", "GITHUB_ACTION_PATH="+r.actionPath, "GITHUB_WORKSPACE="+r.workspace,
-		"RUNNER_TEMP="+temp, "GITHUB_OUTPUT="+filepath.Join(temp, "output"), "GITHUB_STEP_SUMMARY="+filepath.Join(temp, "summary"))
+		"RUNNER_TEMP="+r.temp, "GITHUB_OUTPUT="+filepath.Join(temp, "output"), "GITHUB_STEP_SUMMARY="+filepath.Join(temp, "summary"))
 	bash.Env = append(bash.Env, r.env...)
 	for name, value := range step.Env {
 		bash.Env = append(bash.Env, name+"="+r.expand(value))
@@ -113,7 +118,7 @@ func (r *runner) step(step actionStep, run *actionRun) {
 
 var (
 	expression = regexp.MustCompile(`\$\{\{ (.*?) \}\}`)
-	comparison = regexp.MustCompile(`^([\w.-]+) == '(\w*)'$`)
+	comparison = regexp.MustCompile(`^([\w.-]+) ([=!])= '(\w*)'$`)
 )
 
 // expand knows the expressions that the action uses: names, joined by "||".
@@ -136,5 +141,5 @@ func (r *runner) holds(condition string) bool {
 	if sides == nil {
 		r.t.Fatalf("the test's runner cannot evaluate %q", condition)
 	}
-	return strings.EqualFold(r.context[sides[1]], sides[2])
+	return strings.EqualFold(r.context[sides[1]], sides[3]) == (sides[2] == "=")
 }

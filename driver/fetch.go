@@ -116,6 +116,9 @@ func (f *fetch) record(outcome download.Outcome, total int) string {
 		name += " (" + outcome.Resolved + ")"
 	}
 	line := fmt.Sprintf("[%d/%d] %s: %s", f.done, total, name, statusWords[outcome.Status])
+	if outcome.Remark != "" {
+		line += ", but " + outcome.Remark
+	}
 	if outcome.Err != nil {
 		line += ": " + outcome.Err.Error()
 	}

@@ -8,6 +8,19 @@ fail() {
   exit 2
 }
 
+# enabled NAME VALUE. The runner checks no input, and "yes" must not pass for false.
+enabled() {
+  case $2 in
+    true | True | TRUE) return 0 ;;
+    false | False | FALSE | '') return 1 ;;
+  esac
+  fail "the input $1 must be true or false"
+}
+
+sha256() {
+  if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi | cut -d ' ' -f 1
+}
+
 # output NAME VALUE
 output() { printf '%s=%s\n' "$1" "$2" >>"$GITHUB_OUTPUT"; }
 

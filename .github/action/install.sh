@@ -50,10 +50,6 @@ download() {
   [[ $status == 200 ]]
 }
 
-sha256() {
-  if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi | cut -d ' ' -f 1
-}
-
 [[ -n $ACTION_REPOSITORY ]] || no_release "for a local copy of the action"
 dir=$(scratch)
 cd "$dir" || exit

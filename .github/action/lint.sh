@@ -4,21 +4,33 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-# enabled NAME VALUE. The runner checks no input, and "yes" must not pass for false.
-enabled() {
-  case $2 in
-    true | True | TRUE) return 0 ;;
-    false | False | FALSE | '') return 1 ;;
-  esac
-  fail "the input $1 must be true or false"
+# add_lines TEXT TEST adds the words of each line to the arguments. In a block, a line
+# that passes TEST is one argument, spaces and all. A ">" block is one line.
+add_lines() {
+  local line words
+  while read -r line; do
+    if [[ -z $line ]]; then continue; fi
+    if [[ $1 == *$'\n'* ]] && "$2" "$line"; then words=("$line"); else read -r -a words <<<"$line"; fi
+    arguments+=("${words[@]}")
+  done < <(printf '%s\n' "$1" | tr -d '\r')
 }
 
-# add_words TEXT adds each line to the arguments, or each word if there is one line.
-add_words() {
-  local separator=$' \t' words=() word
-  if [[ $1 == *$'\n'* ]]; then separator=$'\r\n'; fi
-  IFS=$separator read -r -d '' -a words < <(printf '%s' "$1") || true
-  for word in ${words[@]+"${words[@]}"}; do arguments+=("$word"); done
+is_one_path() { [[ -e ${1%/...} ]]; }
+
+# A flag's value on a line of its own, or --flag=value with no further flag after it.
+is_one_argument() {
+  local first=${1%%[[:space:]]*}
+  [[ $1 != -* || ($first == *=* && $1 != *[[:space:]]-*) ]]
+}
+
+# Prints the key to save the downloads under, or nothing if they are not to be saved.
+cache_key() {
+  local key
+  if [[ -z $CACHE_DIR || ! -d $CACHE_DIR/v1/refs ]]; then return; fi
+  # A pull request from a fork can restore the caches of a public repository.
+  if [[ -e $CACHE_DIR/v1/private && $REPOSITORY_IS_PRIVATE != true ]]; then return; fi
+  key=$CACHE_PREFIX$(find "$CACHE_DIR/v1/refs" -type f -exec awk 1 {} + | sort | sha256)
+  if [[ $key != "$RESTORED_KEY" ]]; then echo "$key"; fi
 }
 
 # Prints the commit that the change starts from, or nothing if the event has none.
@@ -51,9 +63,11 @@ arguments=()
 if [[ -n $INPUT_KUBERNETES_VERSION ]]; then arguments+=("--kubernetes-version=$INPUT_KUBERNETES_VERSION"); fi
 if [[ -n $INPUT_CONFIG ]]; then arguments+=("--config=$INPUT_CONFIG"); fi
 if [[ -n $INPUT_FAIL_ON ]]; then arguments+=("--fail-on=$INPUT_FAIL_ON"); fi
-add_words "$INPUT_ARGS"
+if [[ -n $CACHE_DIR ]]; then arguments+=("--cache-dir=$CACHE_DIR"); fi
+if enabled fetch "$INPUT_FETCH"; then arguments+=(--fetch); fi
+add_lines "$INPUT_ARGS" is_one_argument
 arguments+=(--)
-add_words "$INPUT_PATHS"
+add_lines "$INPUT_PATHS" is_one_path
 enabled upload-sarif "$INPUT_UPLOAD_SARIF" || true
 
 base=
@@ -65,7 +79,6 @@ fi
 dir=$(scratch)
 sarif=$dir/kval-lint.sarif
 flags=(--format text --format github --format "markdown:$dir/summary.md" --format "json:$dir/report.json")
-if enabled fetch "$INPUT_FETCH"; then flags+=(--fetch); fi
 if [[ -n $base ]]; then flags+=("--new-from-rev=$base"); else flags+=(--format "sarif:$sarif"); fi
 lint "${flags[@]}" || output failed true
 
@@ -78,5 +91,6 @@ fi
 
 cat "$dir/summary.md" >>"$GITHUB_STEP_SUMMARY"
 sed -n -E 's/^ *"(errors|warnings|notes)": ([0-9]+),?$/\1=\2/p' "$dir/report.json" >>"$GITHUB_OUTPUT"
+output cache-key "$(cache_key)"
 output sarif "$sarif"
 output root "$(git rev-parse --show-toplevel 2>/dev/null || echo "$GITHUB_WORKSPACE")"

@@ -92,11 +92,16 @@ func junit(r *Report) ([]byte, error) {
 func (r *Report) junitSuite(name string, findings []Finding) junitSuite {
 	suite := junitSuite{junitTotals: junitTotals{Name: name, Tests: max(len(findings), 1)}}
 	if len(findings) == 0 {
-		suite.Cases = []junitCase{{Name: "no findings", ClassName: name}}
+		suite.Cases = []junitCase{{Name: "no findings in " + name, ClassName: name}}
 	}
+	seen := map[string]int{}
 	for _, f := range findings {
 		from, message := f.Span.From(), safetext.Line(f.Message)
-		test := junitCase{Name: fmt.Sprintf("%s at %d:%d", f.Rule, from.Line, from.Column), ClassName: name}
+		// GitLab shows only the first of the cases that share a name, in whichever class.
+		test := junitCase{Name: fmt.Sprintf("%s at %s:%d:%d", f.Rule, name, from.Line, from.Column), ClassName: name}
+		if seen[test.Name]++; seen[test.Name] > 1 {
+			test.Name += fmt.Sprintf(" (%d)", seen[test.Name])
+		}
 		lines := append([]string{fmt.Sprintf("%s: %s: %s", place(f.Span, fromRoot), f.Level, message)}, f.details(fromRoot)...)
 		if r.fails(f) {
 			test.Failure = &junitOutcome{Message: message, Type: f.Level.String(), Text: strings.Join(lines, "\n")}

@@ -46,4 +46,6 @@ const (
 	DownloadTime = 5 * time.Minute
 	// FetchDepth bounds a chain of downloads that each refer to the next.
 	FetchDepth = 20
+	// FetchRefs bounds the remote inputs of one fetch.
+	FetchRefs = 10_000
 )

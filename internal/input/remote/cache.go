@@ -19,6 +19,8 @@ type Cache struct {
 
 	mu    sync.Mutex
 	asked map[Ref]*lookup
+	// absences holds this run's failures, by key.
+	absences map[string]Absence
 }
 
 // A lookup reads one reference from the disk, at most once.
@@ -37,6 +39,11 @@ type Download struct {
 	Pinned bool `json:"pinned,omitempty"`
 	// Absent is set if the server has no such file.
 	Absent bool `json:"absent,omitempty"`
+	// Chosen is set where the reference's Choice was followed. The first release
+	// had none, and its downloads stand in for every Choice until the next fetch.
+	Chosen bool `json:"chosen,omitempty"`
+	// Remark is something amiss that did not stop the download. It is not stored.
+	Remark string `json:"-"`
 }
 
 // Equal reports whether two downloads gave the same answer.
@@ -46,7 +53,7 @@ func (d Download) Equal(other Download) bool {
 
 // NewCache returns the cache that is kept in a folder.
 func NewCache(dir string) *Cache {
-	return &Cache{disk: disk(dir), asked: map[Ref]*lookup{}}
+	return &Cache{disk: disk(dir), asked: map[Ref]*lookup{}, absences: map[string]Absence{}}
 }
 
 // Chart implements Store.
@@ -89,12 +96,21 @@ func (c *Cache) Put(ref Ref, download Download) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.forget(ref)
+	return nil
+}
+
+// MarkPrivate records that the cache may hold what only a login can download.
+// The GitHub Action then keeps it out of a public repository's caches.
+func (c *Cache) MarkPrivate() error { return replaceFile(c.disk.privatePath(), nil) }
+
+// forget makes the next lookup read the disk again. The caller holds the lock.
+func (c *Cache) forget(ref Ref) {
 	for asked := range c.asked {
 		if asked.key() == ref.key() {
 			c.asked[asked] = c.newLookup(asked)
 		}
 	}
-	return nil
 }
 
 // Asked lists, sorted, every reference that was looked up, cached or not.
@@ -116,7 +132,19 @@ func (c *Cache) lookup(ref Ref) *lookup {
 }
 
 func (c *Cache) newLookup(ref Ref) *lookup {
-	download := sync.OnceValues(func() (Download, bool) { return c.disk.read(ref) })
+	gone := c.absences[ref.key()].Lacks != Nothing
+	download := sync.OnceValues(func() (Download, bool) {
+		if gone {
+			return Download{}, false
+		}
+		if found, cached := c.disk.read(ref); cached || ref.unchosen() == ref {
+			return found, cached
+		}
+		if found, cached := c.disk.read(ref.unchosen()); !found.Chosen {
+			return found, cached
+		}
+		return Download{}, false
+	})
 	return &lookup{download, sync.OnceValues(func() (fs.FS, bool) {
 		archive, _ := download()
 		tree, err := openTree(archive.Content)

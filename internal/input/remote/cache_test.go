@@ -3,6 +3,7 @@ package remote
 import (
 	"archive/zip"
 	"bytes"
+	"compress/gzip"
 	"errors"
 	"io/fs"
 	"os"
@@ -17,6 +18,15 @@ import (
 )
 
 var web = Chart{Repository: "https://charts.example.com", Name: "web", Version: "1.x"}
+
+// packed returns a text as the smallest thing that passes for an archive.
+func packed(text string) []byte {
+	var archive bytes.Buffer
+	zipped, _ := gzip.NewWriterLevel(&archive, gzip.NoCompression)
+	_, _ = zipped.Write([]byte(text))
+	_ = zipped.Close()
+	return archive.Bytes()
+}
 
 func put(t *testing.T, cache *Cache, ref Ref, download Download) {
 	t.Helper()
@@ -51,9 +61,9 @@ func TestPutReplacesWhatWasSeen(t *testing.T) {
 	withSlash.Repository += "/"
 	for _, want := range []string{"1.0.0", "1.1.0"} {
 		cache.Chart(withSlash)
-		put(t, cache, web, Download{Content: []byte(want)})
+		put(t, cache, web, Download{Content: packed(want)})
 		for _, reader := range []*Cache{cache, NewCache(dir)} {
-			if got, _ := reader.Chart(withSlash); string(got) != want {
+			if got, _ := reader.Chart(withSlash); !bytes.Equal(got, packed(want)) {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		}
@@ -75,7 +85,7 @@ func TestAbsentFileAnswersOnlyACatalog(t *testing.T) {
 func TestDamageIsAMissThatPutRepairs(t *testing.T) {
 	for _, folder := range []string{"refs", "blobs"} {
 		dir := t.TempDir()
-		put(t, NewCache(dir), web, Download{Content: []byte("archive")})
+		put(t, NewCache(dir), web, Download{Content: packed("archive")})
 		files, _ := filepath.Glob(filepath.Join(dir, "v1", folder, "*"))
 		if err := os.Truncate(files[0], 3); err != nil {
 			t.Fatal(err)
@@ -84,22 +94,51 @@ func TestDamageIsAMissThatPutRepairs(t *testing.T) {
 		if got, cached := cache.Chart(web); cached {
 			t.Errorf("with damaged %s, got %q", folder, got)
 		}
-		put(t, cache, web, Download{Content: []byte("archive")})
-		if got, _ := cache.Chart(web); string(got) != "archive" {
+		put(t, cache, web, Download{Content: packed("archive")})
+		if got, _ := cache.Chart(web); !bytes.Equal(got, packed("archive")) {
 			t.Errorf("after repairing %s, got %q", folder, got)
 		}
 	}
 }
 
+func TestCorruptArchiveInTheCacheIsAMiss(t *testing.T) {
+	whole := packed("replicas: 1")
+	for name, test := range map[string]struct {
+		archive []byte
+		cached  bool
+	}{
+		"changed":              {bytes.Replace(whole, []byte(": 1"), []byte(": 7"), 1), false},
+		"without its checksum": {whole[:len(whole)-4], false},
+		"with a second stream": {slices.Concat(whole, whole), true},
+		"with a damaged one":   {slices.Concat(whole, whole[:len(whole)-4]), false},
+		"padded":               {slices.Concat(whole, make([]byte, 5)), true},
+	} {
+		cache := NewCache(t.TempDir())
+		put(t, cache, web, Download{Content: test.archive, Pinned: true})
+		if _, cached := cache.Chart(web); cached != test.cached {
+			t.Errorf("%s: cached is %t", name, cached)
+		}
+	}
+}
+
+func TestOneChoiceDoesNotAnswerForAnother(t *testing.T) {
+	cache, flux := NewCache(t.TempDir()), web
+	flux.By = ByFluxRange
+	put(t, cache, web, Download{Content: packed("Helm's"), Chosen: true})
+	if got, cached := cache.Chart(flux); cached {
+		t.Errorf("Flux's range was given %q", got)
+	}
+}
+
 func TestRunsShareAFolder(t *testing.T) {
 	const size = 1 << 18
-	dir := t.TempDir()
+	dir, file := t.TempDir(), File{URL: "https://example.com/a"}
 	var runs sync.WaitGroup
 	for run := range byte(4) {
 		runs.Go(func() {
 			for range 10 {
-				put(t, NewCache(dir), web, Download{Content: bytes.Repeat([]byte{run}, size)})
-				if got, _ := NewCache(dir).Chart(web); len(got) != size || bytes.Count(got, got[:1]) != size {
+				put(t, NewCache(dir), file, Download{Content: bytes.Repeat([]byte{run}, size)})
+				if got, _ := NewCache(dir).File(file.URL); len(got) != size || bytes.Count(got, got[:1]) != size {
 					t.Errorf("read %d bytes that no run wrote", len(got))
 				}
 			}

@@ -14,6 +14,7 @@ import (
 //
 //	v1/refs/HASH    one record for each reference, named by a hash of it
 //	v1/blobs/HASH   content, named by its own hash
+//	v1/private      there once a download has used a login
 //
 // A file appears whole or not at all, and a blob before its record, so runs
 // share the folder without locks. No name comes from a server or a repository.
@@ -34,6 +35,8 @@ func (d disk) blobPath(name string) string {
 	return filepath.Join(string(d), "v1", "blobs", filepath.Base(name))
 }
 
+func (d disk) privatePath() string { return filepath.Join(string(d), "v1", "private") }
+
 func (d disk) exists() bool {
 	_, err := os.Stat(filepath.Join(string(d), "v1"))
 	return err == nil
@@ -50,6 +53,9 @@ func (d disk) read(ref Ref) (Download, bool) {
 	}
 	rec.Content, err = os.ReadFile(d.blobPath(rec.Blob))
 	if err != nil || digest(rec.Content) != rec.Blob {
+		return Download{}, false
+	}
+	if _, isChart := ref.(Chart); isChart && CheckWhole(rec.Content) != nil {
 		return Download{}, false
 	}
 	return rec.Download, true

@@ -11,6 +11,8 @@ type Ref interface {
 	fmt.Stringer
 	// key is the same for references that must give the same content.
 	key() string
+	// unchosen is the reference as a cache from before Choice holds it.
+	unchosen() Ref
 }
 
 // A File is a reference to what an http or https URL holds.
@@ -25,20 +27,32 @@ func (c Chart) String() string {
 	if c.Name != "" {
 		name = strings.TrimSuffix(name, "/") + "/" + c.Name
 	}
-	return strings.TrimSpace(Redact(name) + " " + c.Version)
+	return strings.TrimSpace(Redact(name) + " " + c.Wanted(c.Version))
 }
 
-func (g Git) String() string { return strings.TrimSpace(Redact(g.URL) + " " + g.Revision) }
+func (g Git) String() string { return strings.TrimSpace(Redact(g.URL) + " " + g.Wanted(g.Revision)) }
 
 func (f File) String() string { return Redact(f.URL) }
 
 func (c Chart) key() string {
-	return fmt.Sprintf("chart %q %q %q", strings.TrimSuffix(c.Repository, "/"), c.Name, c.Version)
+	return fmt.Sprintf("chart %q %q %q", strings.TrimSuffix(c.Repository, "/"), c.Name, c.Version) + c.Choice.key()
 }
 
-func (g Git) key() string { return fmt.Sprintf("git %q %q", g.URL, g.Revision) }
+func (g Git) key() string { return fmt.Sprintf("git %q %q", g.URL, g.Revision) + g.Choice.key() }
 
 func (f File) key() string { return fmt.Sprintf("file %q", f.URL) }
+
+func (c Chart) unchosen() Ref {
+	if c.By == ByTag && c.Version == "latest" {
+		c.Version = ""
+	}
+	c.Choice = Choice{}
+	return c
+}
+
+func (g Git) unchosen() Ref { return Git{URL: g.URL, Revision: g.Revision} }
+
+func (f File) unchosen() Ref { return f }
 
 var (
 	// The second form takes a password with a bare "/" in it. No URL parser

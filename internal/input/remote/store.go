@@ -14,6 +14,8 @@ type Store interface {
 	Git(ref Git) (tree fs.FS, cached bool)
 	// File returns what an http or https URL holds.
 	File(url string) (content []byte, cached bool)
+	// Absence says why something is not cached.
+	Absence(ref Ref) Absence
 	// IsVoid reports that the store holds nothing and no fetch will fill it, so
 	// that it is not worth working out what to ask for.
 	IsVoid() bool
@@ -28,6 +30,7 @@ type Chart struct {
 	Name       string
 	// Version is exact, a semver range, an OCI digest, or empty for the latest.
 	Version string
+	Choice
 }
 
 // A Git is a reference to one revision of a git repository.
@@ -35,6 +38,7 @@ type Git struct {
 	URL string
 	// Revision is a branch, tag or commit, or empty for the default branch.
 	Revision string
+	Choice
 }
 
 // Empty is a Store that holds nothing.
@@ -48,6 +52,9 @@ func (Empty) Git(Git) (fs.FS, bool) { return nil, false }
 
 // File implements Store.
 func (Empty) File(string) ([]byte, bool) { return nil, false }
+
+// Absence implements Store.
+func (Empty) Absence(Ref) Absence { return Absence{} }
 
 // IsVoid implements Store.
 func (Empty) IsVoid() bool { return true }

@@ -2,11 +2,14 @@ package download
 
 import (
 	"bytes"
+	"cmp"
+	"compress/gzip"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -18,6 +21,7 @@ import (
 	"helm.sh/helm/v4/pkg/registry"
 	"helm.sh/helm/v4/pkg/repo/v1"
 
+	"github.com/kval-lint/kval-lint/internal/ground/suggest"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
 )
 
@@ -36,8 +40,14 @@ func (f *Fetcher) chart(ctx context.Context, ref remote.Chart) (remote.Download,
 // checkArchive keeps out of the cache what Helm would not unpack: paths that
 // leave the chart's folder, and more bytes than Helm allows.
 func checkArchive(content []byte) error {
-	files, err := archive.LoadArchiveFiles(bytes.NewReader(content))
+	var files []*archive.BufferedFile
+	err := remote.CheckWhole(content)
+	if err == nil {
+		files, err = archive.LoadArchiveFiles(bytes.NewReader(content))
+	}
 	switch {
+	case errors.Is(err, gzip.ErrChecksum):
+		return failure("the download is corrupt: the archive fails its own checksum")
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return errCut
 	case err != nil:
@@ -55,34 +65,35 @@ func (f *Fetcher) repositoryChart(ctx context.Context, ref remote.Chart) (remote
 	}
 	if ref.Name == "" {
 		content, err := f.get(ctx, repository, repository.URL)
-		return remote.Download{Content: content}, err
+		return remote.Download{Content: content}, lackIfNotFound(err, remote.Name)
 	}
 	version, err := f.findVersion(ctx, repository, ref)
 	if err != nil {
 		return remote.Download{}, err
 	}
-	content, err := f.listedArchive(ctx, repository, version)
-	return remote.Download{Content: content, Resolved: version.Version, Pinned: isExact(ref.Version)}, err
+	chart, err := f.listedArchive(ctx, repository, version)
+	chart.Resolved, chart.Pinned = version.Version, isExact(ref.Version)
+	return chart, err
 }
 
-func (f *Fetcher) listedArchive(ctx context.Context, repository repo.Entry, version *repo.ChartVersion) ([]byte, error) {
+func (f *Fetcher) listedArchive(ctx context.Context, repository repo.Entry, version *repo.ChartVersion) (remote.Download, error) {
 	url, err := repo.ResolveReferenceURL(repository.URL, version.URLs[0])
 	if err != nil {
-		return nil, err
+		return remote.Download{}, err
 	}
 	if registry.IsOCI(url) { // an index may list charts that a registry holds
-		chart, err := f.registryChart(ctx, remote.Chart{Repository: url})
-		return chart.Content, err
+		return f.registryChart(ctx, remote.Chart{Repository: url})
 	}
 	content, err := f.get(ctx, repository, url)
 	if err != nil {
-		return nil, err
+		return remote.Download{}, lackIfNotFound(err, remote.Version)
 	}
-	listed := strings.TrimPrefix(strings.ToLower(version.Digest), "sha256:")
-	if listed != "" && listed != fmt.Sprintf("%x", sha256.Sum256(content)) {
-		return nil, errDigest
+	chart := remote.Download{Content: content}
+	// Helm takes the archive all the same, so that is what gets deployed.
+	if listed := strings.TrimPrefix(strings.ToLower(version.Digest), "sha256:"); listed != "" && listed != fmt.Sprintf("%x", sha256.Sum256(content)) {
+		chart.Remark = "the digest in the repository's index.yaml is stale"
 	}
-	return content, nil
+	return chart, nil
 }
 
 // isExact reports whether a version names one release: "1.2" and "1.2.x" do not.
@@ -99,9 +110,9 @@ func (f *Fetcher) findVersion(ctx context.Context, repository repo.Entry, ref re
 	}
 	versions := index.Entries[ref.Name]
 	if len(versions) == 0 {
-		return nil, failuref("the repository has no chart named %q", ref.Name)
+		return nil, lacksf(remote.Name, "the repository has no chart named %q%s", ref.Name, didYouMean(ref.Name, slices.Sorted(maps.Keys(index.Entries))))
 	}
-	version, err := index.Get(ref.Name, ref.Version)
+	version, err := index.Get(ref.Name, ref.Wanted(ref.Version))
 	if err != nil {
 		return nil, noVersion(ref.Version, versions[0].Version)
 	}
@@ -112,7 +123,14 @@ func (f *Fetcher) findVersion(ctx context.Context, repository repo.Entry, ref re
 }
 
 func noVersion(wanted, newest string) error {
-	return failuref("no version of the chart matches %q; the newest is %s", wanted, newest)
+	return lacksf(remote.Version, "no version of the chart matches %q; the newest is %s", cmp.Or(wanted, "*"), newest)
+}
+
+func didYouMean(name string, names []string) string {
+	if match, found := suggest.Nearest(name, names); found {
+		return fmt.Sprintf("; did you mean %q?", match.Name)
+	}
+	return ""
 }
 
 func (f *Fetcher) index(ctx context.Context, repository repo.Entry) (*repo.IndexFile, error) {
@@ -144,6 +162,9 @@ func (f *Fetcher) index(ctx context.Context, repository repo.Entry) (*repo.Index
 // get uses Helm's getter, which sends a repository's password to its host alone.
 func (f *Fetcher) get(ctx context.Context, repository repo.Entry, url string) ([]byte, error) {
 	tlsConfig, err := repositoryTLS(repository)
+	if err == nil && (repository.Password != "" || repository.KeyFile != "") {
+		err = f.cache.MarkPrivate()
+	}
 	if err != nil {
 		return nil, err
 	}

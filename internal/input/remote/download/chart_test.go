@@ -89,11 +89,23 @@ func TestIndexThatPointsIntoARegistry(t *testing.T) {
 	u.wantWeb(webAt(repository.URL, "1.x"), Fetched, "1.0.0")
 }
 
-func TestChangedArchiveFailsItsDigest(t *testing.T) {
+func TestStaleDigestInAnIndexIsOnlyRemarkedOn(t *testing.T) {
 	u, repository := newUser(t), remotetest.NewChartRepository(t, web("1.0.0"))
-	remotetest.WriteFiles(t, repository.Dir, map[string]string{"web-1.0.0.tgz": string(web("6.6.6").Archive(t))})
-	u.wantFailure(webAt(repository.URL, "1.0.0"), string(errDigest))
+	ref, repacked := webAt(repository.URL, "1.0.0"), web("1.0.0").Archive(t)
+	repacked[len(repacked)-8]++ // its checksum
+	remotetest.WriteFiles(t, repository.Dir, map[string]string{"web-1.0.0.tgz": string(repacked)})
+	u.wantFailure(ref, "the archive fails its own checksum")
 
+	repacked[len(repacked)-8]--
+	repacked[4]++ // its time stamp
+	remotetest.WriteFiles(t, repository.Dir, map[string]string{"web-1.0.0.tgz": string(repacked)})
+	if got := u.fetch(ref)[ref]; got.Status != Fetched || !strings.Contains(got.Remark, "is stale") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestChangedLayerFailsItsDigest(t *testing.T) {
+	u := newUser(t)
 	registry := remotetest.NewRegistry(t, web("1.0.0"))
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: registry.Host()})
 	proxy.ModifyResponse = func(response *http.Response) error {

@@ -37,6 +37,8 @@ type Outcome struct {
 	Status Status
 	// Resolved is the version or commit that the reference led to.
 	Resolved string
+	// Remark is something amiss that did not stop the download.
+	Remark string
 	// Err is set for Failed. It is worded for the user and holds no credentials.
 	Err error
 }
@@ -53,13 +55,14 @@ type Fetcher struct {
 type bounds struct {
 	stall, total     time.Duration
 	bytes, treeBytes int64
+	refs             int
 }
 
 // New returns a Fetcher that fills a cache.
 func New(cache *remote.Cache) *Fetcher {
 	return &Fetcher{
 		cache:  cache,
-		bounds: bounds{limits.StallTime, limits.DownloadTime, limits.ArchiveBytes, limits.TreeBytes},
+		bounds: bounds{limits.StallTime, limits.DownloadTime, limits.ArchiveBytes, limits.TreeBytes, limits.FetchRefs},
 		tried:  map[remote.Ref]bool{},
 	}
 }
@@ -73,13 +76,16 @@ func (f *Fetcher) Complete(ctx context.Context, check func() error, report func(
 		if err := check(); err != nil {
 			return err
 		}
-		changed := false
-		for _, pending := range f.start(ctx, f.untried()) {
+		refs, changed := f.untried(), false
+		if len(f.tried) > f.bounds.refs {
+			return fmt.Errorf("there are more than %d remote inputs, which is the limit for one fetch; name fewer paths", f.bounds.refs)
+		}
+		for _, pending := range f.start(ctx, refs) {
 			outcome := <-pending
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			changed = changed || outcome.Status == Fetched || outcome.Status == Absent
+			changed = changed || outcome.Status != Current // a failure gives the findings its reason
 			report(outcome, len(f.tried))
 		}
 		if !changed {
@@ -126,21 +132,29 @@ func (f *Fetcher) refresh(ctx context.Context, ref remote.Ref) Outcome {
 	}
 	got, err := f.inTime(ctx, func(ctx context.Context) (remote.Download, error) { return f.download(ctx, ref, old) })
 	if err != nil {
-		if err = explain(err); cached && !old.Absent {
-			err = fmt.Errorf("%w; the cached copy stays in use", err)
+		return f.fail(ref, explain(err), cached && !old.Absent)
+	}
+	got.Chosen = true
+	if !cached || !got.Equal(old) || !old.Chosen {
+		if err := f.cache.Put(ref, got); err != nil {
+			return f.fail(ref, remote.Absence{Reason: "cannot write to the cache: " + err.Error()}, false)
 		}
-		return Outcome{Ref: ref, Status: Failed, Err: err}
 	}
 	if cached && got.Equal(old) {
-		return Outcome{Ref: ref, Status: Current, Resolved: got.Resolved}
-	}
-	if err := f.cache.Put(ref, got); err != nil {
-		return Outcome{Ref: ref, Status: Failed, Err: fmt.Errorf("cannot write to the cache: %w", err)}
+		return Outcome{Ref: ref, Status: Current, Resolved: got.Resolved, Remark: got.Remark}
 	}
 	if got.Absent {
 		return Outcome{Ref: ref, Status: Absent}
 	}
-	return Outcome{Ref: ref, Status: Fetched, Resolved: got.Resolved}
+	return Outcome{Ref: ref, Status: Fetched, Resolved: got.Resolved, Remark: got.Remark}
+}
+
+func (f *Fetcher) fail(ref remote.Ref, why remote.Absence, cached bool) Outcome {
+	f.cache.Fail(ref, why)
+	if cached && why.Lacks == remote.Nothing {
+		why.Reason += "; the cached copy stays in use"
+	}
+	return Outcome{Ref: ref, Status: Failed, Err: errors.New(why.Reason)}
 }
 
 func (f *Fetcher) download(ctx context.Context, ref remote.Ref, old remote.Download) (remote.Download, error) {
@@ -158,6 +172,9 @@ func (f *Fetcher) download(ctx context.Context, ref remote.Ref, old remote.Downl
 // inTime gives up on a download that outlasts its time, even where a library
 // takes no context, and survives one that a server's answer makes panic.
 func (f *Fetcher) inTime(ctx context.Context, download func(context.Context) (remote.Download, error)) (remote.Download, error) {
+	if err := ctx.Err(); err != nil {
+		return remote.Download{}, err
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, f.bounds.total, failuref("the download took longer than %v", f.bounds.total))
 	defer cancel()
 	var got remote.Download

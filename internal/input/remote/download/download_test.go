@@ -78,7 +78,7 @@ func (u *user) wantFailure(ref remote.Ref, message string) {
 
 func (u *user) cacheText() string {
 	var text strings.Builder
-	names, _ := filepath.Glob(filepath.Join(u.cache, "*", "*", "*"))
+	names, _ := filepath.Glob(filepath.Join(u.cache, "v1", "*", "*"))
 	for _, name := range names {
 		content, err := os.ReadFile(name)
 		remotetest.Must(u.t, err)

@@ -24,6 +24,25 @@ func (f failure) Error() string { return string(f) }
 
 func failuref(format string, args ...any) error { return failure(fmt.Sprintf(format, args...)) }
 
+// A lack is a server's own word that it does not have something. Where private
+// things are hidden behind the same answer, as whole repositories are, it is a failure.
+type lack struct {
+	failure
+	part remote.Part
+}
+
+func lacksf(part remote.Part, format string, args ...any) error {
+	return lack{failure(fmt.Sprintf(format, args...)), part}
+}
+
+// lackIfNotFound is for the answer to a request for one file.
+func lackIfNotFound(err error, part remote.Part) error {
+	if status, ok := errors.AsType[refusal](err); ok && (status == http.StatusNotFound || status == http.StatusGone) {
+		return lacksf(part, "%v", status)
+	}
+	return err
+}
+
 const (
 	errCut    = failure("the download was cut short")
 	errDigest = failure("the download does not match the digest that the server lists for it")
@@ -43,7 +62,12 @@ func (r refusal) Error() string {
 }
 
 // explain words an error for the user, with no credentials in it.
-func explain(err error) error { return errors.New(remote.Redact(cause(err).Error())) }
+func explain(err error) remote.Absence {
+	if lacking, ok := errors.AsType[lack](err); ok {
+		return remote.Absence{Reason: remote.Redact(lacking.Error()), Lacks: lacking.part}
+	}
+	return remote.Absence{Reason: remote.Redact(cause(err).Error())}
+}
 
 // cause picks what went wrong out of the layers that libraries put around it.
 func cause(err error) error {

@@ -24,7 +24,7 @@ func (f *Fetcher) file(ctx context.Context, ref remote.File) (remote.Download, e
 		return remote.Download{Absent: true}, nil
 	}
 	if err != nil {
-		return remote.Download{}, err
+		return remote.Download{}, lackIfNotFound(err, remote.Name)
 	}
 	defer func() { _ = response.Body.Close() }() // nothing was written
 	if response.StatusCode != http.StatusOK {

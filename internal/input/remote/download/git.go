@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,7 +18,11 @@ import (
 	"github.com/kval-lint/kval-lint/internal/input/remote"
 )
 
-var commitID = regexp.MustCompile(`^[0-9a-fA-F]{7,40}$`)
+func init() {
+	// Azure DevOps and CodeCommit refuse a client without multi_ack. go-git hides it
+	// because it cannot negotiate, which a client that has no commits never does.
+	transport.UnsupportedCapabilities = []capability.Capability{capability.ThinPack}
+}
 
 // git downloads one revision, unless it is still the one that old holds.
 func (f *Fetcher) git(ctx context.Context, ref remote.Git, old remote.Download) (remote.Download, error) {
@@ -27,18 +30,17 @@ func (f *Fetcher) git(ctx context.Context, ref remote.Git, old remote.Download) 
 	if err != nil {
 		return remote.Download{}, gitCause(err)
 	}
-	defer func() { _ = session.Close() }() // nothing was written
+	// Nothing was written. Closing is also all that interrupts a read over ssh.
+	context.AfterFunc(ctx, func() { _ = session.Close() })
 	advertised, err := session.AdvertisedReferencesContext(ctx)
 	if err != nil {
 		return remote.Download{}, gitCause(err)
 	}
-	id, named := lookUp(advertised, ref.Revision)
-	switch {
-	case !named && ref.Revision == "":
-		return remote.Download{}, failure("the repository has no default branch")
-	case !named && !commitID.MatchString(id):
-		return remote.Download{}, failuref("the repository has no branch or tag named %q", ref.Revision)
-	case id == old.Resolved:
+	id, named, err := choose(advertised, ref)
+	if err != nil {
+		return remote.Download{}, err
+	}
+	if id == old.Resolved {
 		return old, nil
 	}
 	pack, err := f.pack(ctx, session, packRequest(advertised, id, named))
@@ -67,25 +69,12 @@ func (f *Fetcher) gitSession(ctx context.Context, url string) (transport.UploadP
 		if err != nil {
 			return nil, failure("ssh URLs need a running ssh-agent that holds your key")
 		}
+		if err := f.cache.MarkPrivate(); err != nil {
+			return nil, err
+		}
 		return gitssh.DefaultClient.NewUploadPackSession(endpoint, agent)
 	}
 	return nil, failure("git repositories can be fetched only from https, http and ssh URLs")
-}
-
-// lookUp gives the commit that a name stands for, in git's order of preference.
-// Any other revision is given back, since it may be a commit's id.
-func lookUp(advertised *packp.AdvRefs, revision string) (id string, named bool) {
-	if (revision == "" || revision == "HEAD") && advertised.Head != nil {
-		return advertised.Head.String(), true
-	}
-	for _, prefix := range []string{"", "refs/", "refs/tags/", "refs/heads/"} {
-		for _, hashes := range []map[string]plumbing.Hash{advertised.Peeled, advertised.References} {
-			if hash, ok := hashes[prefix+revision]; ok {
-				return hash.String(), true
-			}
-		}
-	}
-	return strings.ToLower(revision), false
 }
 
 // packRequest asks for one commit without its history where the server allows

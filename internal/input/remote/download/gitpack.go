@@ -12,12 +12,13 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/memory"
+
+	"github.com/kval-lint/kval-lint/internal/input/remote"
 )
 
-const (
-	errNoCommit = failure("the repository has no such commit")
-	errPack     = failure("the download is cut short or corrupt")
-)
+const errPack = failure("the download is cut short or corrupt")
+
+var errNoCommit = lacksf(remote.Version, "the repository has no such commit")
 
 // findCommit unpacks a pack in memory. Objects are filed under the hash of their
 // content, so a commit that is found is the one that was asked for.
@@ -48,6 +49,9 @@ func findCommit(pack []byte, idPrefix string, limit int64) (*object.Commit, erro
 	return found, nil
 }
 
+// objectBytes is the least that an object takes in memory.
+const objectBytes = 256
+
 // checkUnpackedSize adds up what a pack says it holds, before memory is spent on it.
 func checkUnpackedSize(pack []byte, limit int64) error {
 	scanner := packfile.NewScanner(bytes.NewReader(pack))
@@ -61,7 +65,7 @@ func checkUnpackedSize(pack []byte, limit int64) error {
 		if err != nil {
 			return errPack
 		}
-		if size > left {
+		if size = max(size, objectBytes); size > left {
 			return tooLarge(limit)
 		}
 		left -= size

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"sync/atomic"
 	"time"
 )
 
@@ -16,6 +17,8 @@ type guard struct {
 	ctx    context.Context
 	bounds bounds
 	next   http.RoundTripper
+	// size adds up every answer, since a list of tags may have pages without end.
+	size *atomic.Int64
 }
 
 // transport returns the way to the network for one download.
@@ -25,7 +28,7 @@ func (f *Fetcher) transport(ctx context.Context, tlsConfig *tls.Config) http.Rou
 	// Some servers call a .tgz gzip-encoded, and unpacking it would break its digest.
 	next.DisableCompression = true
 	context.AfterFunc(ctx, next.CloseIdleConnections)
-	return guard{ctx, f.bounds, next}
+	return guard{ctx, f.bounds, next, new(atomic.Int64)}
 }
 
 func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -36,7 +39,7 @@ func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Header.Del("Referer") // it repeats the first URL's query
 	}
 	stalled := time.AfterFunc(g.bounds.stall, func() { cancel(failuref("the server sent nothing for %v", g.bounds.stall)) })
-	body := &guardedBody{ctx: ctx, bounds: g.bounds, stalled: stalled, cancel: cancel}
+	body := &guardedBody{ctx: ctx, bounds: g.bounds, stalled: stalled, cancel: cancel, size: g.size}
 	response, err := g.next.RoundTrip(request)
 	if err != nil {
 		defer body.release()
@@ -63,15 +66,14 @@ type guardedBody struct {
 	cancel  context.CancelCauseFunc
 	bounds  bounds
 	stalled *time.Timer
-	size    int64
+	size    *atomic.Int64
 }
 
 func (b *guardedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	b.stalled.Reset(b.bounds.stall)
-	b.size += int64(n)
 	switch {
-	case b.size > b.bounds.bytes:
+	case b.size.Add(int64(n)) > b.bounds.bytes:
 		return 0, tooLarge(b.bounds.bytes)
 	case err != nil && !errors.Is(err, io.EOF):
 		return n, cmp.Or[error](context.Cause(b.ctx), errCut)
