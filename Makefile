@@ -35,8 +35,9 @@ oracle: ## replay the fixtures against the real tools; see docs/accuracy.md
 bench: ## time whole runs on generated repositories
 	go test -run '^$$' -bench . -benchtime 3x -benchmem ./analyzers
 
-tables: ## regenerate the kinds and fields of each Kubernetes version
+tables: ## regenerate the kinds and fields of each Kubernetes version, and of popular projects
 	cd internal/kube/api && go run -tags tables ./generate
+	cd internal/kube/projects/generate && go run .
 
 dist: ## dist/kval-lint, built as a release is
 	go build -trimpath -ldflags '-s -w $(STAMP)' -o dist/kval-lint ./cmd/kval-lint

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	_ "embed"
 	"strconv"
 	"strings"
@@ -22,6 +23,8 @@ type tables struct {
 	versions map[string][]*Kind
 	groups   map[string]bool
 	types    map[string]*Type
+	// extended holds the types of Kubernetes, in the tables of an Extension.
+	extended map[string]*Type
 }
 
 var scalarShapes = map[string]Shape{
@@ -54,7 +57,7 @@ var load = sync.OnceValue(func() *tables {
 })
 
 func (t *tables) typeNamed(name string) *Type {
-	if known := t.types[name]; known != nil {
+	if known := cmp.Or(t.types[name], t.extended[name]); known != nil {
 		return known
 	}
 	created := &Type{}
