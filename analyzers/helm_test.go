@@ -160,7 +160,7 @@ func FuzzTemplateTracing(f *testing.F) {
 			if span.IsZero() || span.File.External {
 				return
 			}
-			if !strings.HasPrefix(span.File.Path, "c/") || span.Start < 0 || span.Start > span.End || span.End > len(span.File.Text) {
+			if !strings.HasPrefix(span.File.Path, "c/") || span.File.Overrun() {
 				t.Fatalf("%d to %d is not inside a file of the chart: %q", span.Start, span.End, span.File.Path)
 			}
 		}

@@ -111,7 +111,7 @@ func TestDamagedKustomizations(t *testing.T) {
 			files := maps.Clone(f.Files)
 			files[name] = &fstest.MapFile{Data: []byte(strings.Join(lines, "\n"))}
 			for _, finding := range run(t, files, engine.Options{Targets: []engine.Target{{Path: name}}}) {
-				if finding.Rule == model.RuleCrash || finding.Span.End > len(finding.Span.File.Text) {
+				if finding.Rule == model.RuleCrash || finding.Span.File.Overrun() {
 					t.Errorf("%s:%d as %q: %s", name, i+1, lines[i], finding.Message)
 				}
 			}

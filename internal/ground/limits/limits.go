@@ -10,8 +10,18 @@ const (
 	// Nesting bounds the depth of maps and lists in one document, and of calls
 	// between templates.
 	Nesting = 200
-	// ExpandedBytes bounds one document once its aliases are expanded.
+	// ExpandedBytes bounds one document once its variables are substituted.
 	ExpandedBytes = 64 << 20
+	// DocumentItems bounds the lines and commas of one document, and so its keys
+	// and list items.
+	DocumentItems = 500_000
+	// AliasBytes bounds what aliases add to all the documents of one file.
+	AliasBytes = 16 << 20
+	// AliasFactor bounds the same by the file's own size, once it is past
+	// FreeAliasBytes, so that many small files cannot add up either.
+	AliasFactor = 32
+	// FreeAliasBytes is what aliases may add to a file of any size.
+	FreeAliasBytes = 256 << 10
 	// ArchiveBytes bounds one unpacked chart archive or download.
 	ArchiveBytes = 100 << 20
 	// RenderedBytes bounds what one build or render produces.

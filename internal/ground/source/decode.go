@@ -2,7 +2,6 @@ package source
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,13 +13,11 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source/simpleyaml"
 )
 
-var (
-	errTooDeep  = fmt.Errorf("nesting is deeper than the limit of %d levels", limits.Nesting)
-	errTooLarge = fmt.Errorf("aliases expand past the limit of %d MiB a document", limits.ExpandedBytes>>20)
-)
-
 // decode gives the document the meaning that sigs.k8s.io/yaml gives it.
-func (d *Document) decode() error {
+func (d *Document) decode(aliases *aliasBudget) error {
+	if err := checkItems(d.Text()); err != nil {
+		return err
+	}
 	var simple bool
 	if d.Data, simple = simpleyaml.Read(d.Text()); simple {
 		return nil
@@ -29,7 +26,10 @@ func (d *Document) decode() error {
 	if !strings.HasSuffix(d.Text(), "\n") {
 		text = append(text, '\n')
 	}
-	// This first pass finds repeated keys, and sizes that JSON text could not hold.
+	if err := aliases.spend(text); err != nil {
+		return err
+	}
+	// This first pass finds repeated keys, and nesting that later steps could not walk.
 	var parsed any
 	err := yamlv2.UnmarshalStrict(text, &parsed)
 	if _, repeats := errors.AsType[*yamlv2.TypeError](err); repeats {
@@ -39,8 +39,8 @@ func (d *Document) decode() error {
 	if err != nil {
 		return err
 	}
-	if err := checkSize(parsed); err != nil {
-		return err
+	if isDeeper(parsed, limits.Nesting) {
+		return errTooDeep
 	}
 	d.mayRepeatKeys = d.mayRepeatKeys || hasTypedKeys(parsed)
 	asJSON, err := sigsyaml.YAMLToJSON(text)
@@ -64,48 +64,4 @@ func hasTypedKeys(value any) bool {
 		}
 	}
 	return false
-}
-
-// checkSize refuses data that later steps could not walk or print in bounds.
-// Aliased strings share memory, so the parser's own guard does not see them.
-func checkSize(data any) error {
-	var size sizer
-	size.add(data, 0)
-	switch {
-	case size.tooDeep:
-		return errTooDeep
-	case size.bytes > limits.ExpandedBytes:
-		return errTooLarge
-	}
-	return nil
-}
-
-type sizer struct {
-	bytes   int
-	tooDeep bool
-}
-
-func (s *sizer) add(value any, depth int) {
-	if depth > limits.Nesting {
-		s.tooDeep = true
-		return
-	}
-	s.bytes++
-	switch value := value.(type) {
-	case string:
-		s.bytes += len(value)
-	case []any:
-		for _, item := range value {
-			s.add(item, depth+1)
-		}
-	case map[string]any:
-		for _, item := range value {
-			s.add(item, depth+1)
-		}
-	case map[any]any:
-		for key, item := range value {
-			s.add(key, depth+1)
-			s.add(item, depth+1)
-		}
-	}
 }

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	kjson "sigs.k8s.io/json"
+
+	"github.com/kval-lint/kval-lint/internal/ground/limits"
 )
 
 // A Document is one YAML document or JSON value of a file, and the Origin of
@@ -54,6 +56,7 @@ func ParseYAML(file *File) []*Document { return parseYAML(file, 0) }
 
 func parseYAML(file *File, from int) []*Document {
 	var documents []*Document
+	aliases := newAliasBudget(file)
 	for _, part := range splitYAML(file.Text, from) {
 		doc := &Document{File: file, Start: part.start, End: part.end}
 		if part.badSeparator {
@@ -61,7 +64,7 @@ func parseYAML(file *File, from int) []*Document {
 				Span:    file.Span(part.start, part.end),
 				Message: `invalid YAML document separator: only a comment may follow "---"`,
 			}
-		} else if err := doc.decode(); err != nil {
+		} else if err := doc.decode(aliases); err != nil {
 			doc.Data, doc.Err = nil, doc.explain(err)
 		}
 		if doc.Data != nil || doc.Err != nil {
@@ -83,9 +86,13 @@ func parseJSON(file *File) (documents []*Document, end int, failure *SyntaxError
 		}
 		end = int(stream.InputOffset())
 		doc := &Document{File: file, Start: end - len(raw), End: end}
-		repeats, err := kjson.UnmarshalStrict(raw, &doc.Data, kjson.DisallowDuplicateFields)
+		var repeats []error
+		err := checkItems(doc.Text())
 		if err == nil {
-			err = checkSize(doc.Data)
+			repeats, err = kjson.UnmarshalStrict(raw, &doc.Data, kjson.DisallowDuplicateFields)
+		}
+		if err == nil && isDeeper(doc.Data, limits.Nesting) {
+			err = errTooDeep
 		}
 		if err != nil {
 			doc.Data, doc.Err = nil, doc.explain(err)

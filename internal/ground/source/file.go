@@ -6,6 +6,7 @@ import (
 	"sort"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -31,13 +32,35 @@ type File struct {
 	runeCounts []int // the code points before each multiple of runeStride
 
 	secrets secretRanges
+
+	overrun atomic.Bool
+	derived sync.Map // for PerFile
 }
+
+// PerFile returns a function that computes something once for each file, and
+// keeps it no longer than the file.
+func PerFile[T any](compute func(*File) T) func(*File) T {
+	key := new(byte)
+	return func(f *File) T {
+		get, known := f.derived.Load(key)
+		if !known {
+			get, _ = f.derived.LoadOrStore(key, sync.OnceValue(func() T { return compute(f) }))
+		}
+		return get.(func() T)()
+	}
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // NewFile decodes saved bytes the way kubectl does.
 func NewFile(path string, saved []byte) *File {
 	// The decoder substitutes U+FFFD for bad input, so it cannot fail.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), saved)
-	return &File{Path: path, Text: strings.ReplaceAll(string(text), "\r\n", "\n")}
+	file := &File{Path: path, Text: string(text)}
+	if strings.Contains(file.Text, "\r") {
+		file.Text = lineEnds.Replace(file.Text)
+	}
+	return file
 }
 
 // LineCount counts the lines, an empty one after the final newline included.
@@ -70,6 +93,9 @@ func (f *File) LineSpan(line int) Span {
 // Span covers the bytes from start to end, clamped to the file. For a file
 // made by Embed, the span is in the file that holds the string.
 func (f *File) Span(start, end int) Span {
+	if start < 0 || end < start || end > len(f.Text) {
+		f.overrun.Store(true)
+	}
 	start = min(max(start, 0), len(f.Text))
 	end = min(max(end, start), len(f.Text))
 	if f.host != nil {
@@ -78,12 +104,17 @@ func (f *File) Span(start, end int) Span {
 	return Span{File: f, Start: start, End: end}
 }
 
+// Overrun reports whether Span has had to clamp. That is a fault in its caller,
+// which should fail a test but not a user's run.
+func (f *File) Overrun() bool { return f.overrun.Load() }
+
 func (f *File) lines() []int {
 	f.indexLines.Do(func() {
 		f.lineStarts = append(make([]int, 0, strings.Count(f.Text, "\n")+1), 0)
-		for line := range strings.Lines(f.Text) {
-			if strings.HasSuffix(line, "\n") {
-				f.lineStarts = append(f.lineStarts, f.lineStarts[len(f.lineStarts)-1]+len(line))
+		// A File that is made by hand may keep the line ends that it was saved with.
+		for i := range len(f.Text) {
+			if c := f.Text[i]; c == '\n' || c == '\r' && !strings.HasPrefix(f.Text[i+1:], "\n") {
+				f.lineStarts = append(f.lineStarts, i+1)
 			}
 		}
 	})

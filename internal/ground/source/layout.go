@@ -14,11 +14,11 @@ import (
 // keys in one map, and of the nesting.
 const goccyBytes = 16 << 10
 
-var errNotForGoccy = errors.New("too large for goccy/go-yaml")
+var errNotForGoccy = errors.New("not for goccy/go-yaml")
 
 // parseWithGoccy returns the layout of one document.
 func parseWithGoccy(text string) (root *node, err error) {
-	if len(text) > goccyBytes || strings.Count(text, "[")+strings.Count(text, "{") > goccyBytes/16 {
+	if len(text) > goccyBytes || strings.Count(text, "[")+strings.Count(text, "{") > goccyBytes/16 || strings.ContainsAny(text, otherBreaks) {
 		return nil, errNotForGoccy
 	}
 	defer func() {

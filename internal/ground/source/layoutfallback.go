@@ -1,6 +1,7 @@
 package source
 
 import (
+	"encoding/json"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -11,18 +12,46 @@ import (
 // parseWithV3 returns the layout of a document that goccy refuses, misreads or
 // would take too long over. Its grammar is the one that kubectl uses.
 func parseWithV3(text string) *node {
+	if strings.ContainsAny(text, otherBreaks) && json.Valid([]byte(text)) {
+		text = withoutOtherBreaks.Replace(text)
+	}
 	var parsed yamlv3.Node
 	if yamlv3.Unmarshal([]byte(sameWidthYAML.Replace(text)), &parsed) != nil || len(parsed.Content) == 0 {
 		return nil
 	}
-	builder := v3Layout{lines: strings.Split(text, "\n"), anchors: map[*yamlv3.Node]*node{}}
+	builder := v3Layout{lines: yamlLines(text), anchors: map[*yamlv3.Node]*node{}}
 	return builder.layout(parsed.Content[0])
 }
 
-// sameWidthYAML masks the JSON escapes that YAML 1.1 lacks, and the characters
-// that it counts as line ends while editors do not. No column moves.
-var sameWidthYAML = strings.NewReplacer(
-	`\\`, `\\`, `\/`, `\\`, `\ud`, `\u0`, `\uD`, `\u0`, "\u0085", " ", "\u2028", " ", "\u2029", " ")
+// sameWidthYAML masks the JSON escapes that YAML 1.1 lacks. No column moves.
+var sameWidthYAML = strings.NewReplacer(`\\`, `\\`, `\/`, `\\`, `\ud`, `\u0`, `\uD`, `\u0`)
+
+// otherBreaks end a line for YAML 1.1, but not for JSON or an editor.
+const otherBreaks = "\u0085\u2028\u2029"
+
+var withoutOtherBreaks = strings.NewReplacer("\u0085", " ", "\u2028", " ", "\u2029", " ")
+
+// A yamlLine is a line as the parser counts them, and where an editor shows it.
+type yamlLine struct {
+	text string
+	// line is 1-based, and before counts the code points that precede text on it.
+	line, before int
+}
+
+func yamlLines(text string) (lines []yamlLine) {
+	number := 0
+	for rest := range strings.SplitSeq(text, "\n") {
+		number++
+		before := 0
+		for end := strings.IndexAny(rest, otherBreaks); end >= 0; end = strings.IndexAny(rest, otherBreaks) {
+			lines = append(lines, yamlLine{rest[:end], number, before})
+			_, size := utf8.DecodeRuneInString(rest[end:])
+			before, rest = before+utf8.RuneCountInString(rest[:end])+1, rest[end+size:]
+		}
+		lines = append(lines, yamlLine{rest, number, before})
+	}
+	return lines
+}
 
 var (
 	tagsAndAnchors = regexp.MustCompile(`^([!&]\S*[ \t]*)+`)
@@ -30,7 +59,7 @@ var (
 )
 
 type v3Layout struct {
-	lines   []string
+	lines   []yamlLine
 	anchors map[*yamlv3.Node]*node
 
 	// The place of the last node, so that a long line is walked only once.
@@ -38,7 +67,8 @@ type v3Layout struct {
 }
 
 func (b *v3Layout) layout(parsed *yamlv3.Node) *node {
-	n := &node{line: parsed.Line, column: parsed.Column, spelling: b.spelling(parsed)}
+	shown := b.lines[min(max(parsed.Line, 1), len(b.lines))-1]
+	n := &node{line: shown.line, column: shown.before + parsed.Column, spelling: b.spelling(parsed)}
 	switch parsed.Kind {
 	case yamlv3.AliasNode:
 		n.target = b.anchors[parsed.Alias]
@@ -95,7 +125,7 @@ func (b *v3Layout) textAt(line, column int) string {
 	if line != b.line || column < b.column {
 		b.line, b.column, b.offset = line, 1, 0
 	}
-	rest := b.lines[line-1][b.offset:]
+	rest := b.lines[line-1].text[b.offset:]
 	skipped := runeOffset(rest, column-b.column)
 	b.column, b.offset = column, b.offset+skipped
 	return rest[skipped:]

@@ -85,7 +85,7 @@ func (n *node) head() *node {
 // keyName returns the name that a key has in the decoded data, where an
 // unquoted on is "true" and 0644 is "420".
 func keyName(key *node, text string) string {
-	mayBeTyped := text != "" && (len(text) <= len("false") || strings.ContainsAny(text[:1], "+-.0123456789"))
+	mayBeTyped := text != "" && (len(text) <= len("false") && strings.ContainsAny(text[:1], "yYnNtTfFoO") || strings.ContainsAny(text[:1], "+-.0123456789"))
 	if key.spelling != text || !mayBeTyped {
 		return text
 	}

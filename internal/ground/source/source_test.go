@@ -14,6 +14,7 @@ import (
 	kjson "sigs.k8s.io/json"
 	sigsyaml "sigs.k8s.io/yaml"
 
+	"github.com/kval-lint/kval-lint/internal/ground/limits"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
@@ -103,7 +104,7 @@ func TestSpansLieOnTheNamedField(t *testing.T) {
 		if i%10 == 0 {
 			text += strings.Repeat("# too large for goccy\n", 1000)
 		}
-		for _, doc := range parse(strings.ReplaceAll(text, "\n", []string{"\n", "\r\n"}[i%2])) {
+		for _, doc := range parse(strings.ReplaceAll(text, "\n", []string{"\n", "\r\n", "\r"}[i%3])) {
 			source.Walk(doc.Data, nil, func(path source.Path, value any) {
 				if key := doc.Locate(path, source.Key); path.Key() != "" {
 					if _, same := parse(key.Span.Text() + ": 1")[0].Fields()[path.Key()]; !same || key.Trust != source.Exact {
@@ -160,11 +161,47 @@ func TestLimits(t *testing.T) {
 		"nesting":      "a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300),
 		"parser depth": "a: " + strings.Repeat("[", 40_000),
 		"JSON nesting": strings.Repeat(`{"a":`, 20_000),
+		"many keys":    strings.Repeat("a: 1\n", limits.DocumentItems+1),
+		"JSON items":   `{"a":[` + strings.Repeat("1,", limits.DocumentItems+1) + "1]}",
+		"small file":   "a: &a " + strings.Repeat("x", 1000) + "\nb: [" + strings.Repeat("*a,", 1000) + "]",
 		"long aliases": "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a, ", 90) + "]",
 	} {
 		if err := parse(text)[0].Err; err == nil || !err.OverLimit || !strings.Contains(err.Message, "limit") {
 			t.Errorf("%s: got %v, want an error that names the limit", name, err)
 		}
+	}
+}
+
+func TestAliasesAddUpAcrossDocuments(t *testing.T) {
+	aliased := "---\na: &a " + strings.Repeat("x", 1000) + "\nb: [" + strings.Repeat("*a,", 200) + "]\n"
+	documents := parse(strings.Repeat(aliased, 5) + "---\na: &a 1\nb: *a\n")
+	for i, overLimit := range []bool{false, false, true, true, true, false} {
+		if err := documents[i].Err; (err != nil && err.OverLimit) != overLimit {
+			t.Errorf("document %d: got %v, want over the limit to be %t", i, err, overLimit)
+		}
+	}
+}
+
+func TestLocateAfterEveryLineBreak(t *testing.T) {
+	for text, want := range map[string]string{
+		"# c\rv: v1\rdata:\r  n: 0\r  count: 1\r":            "a.yaml:5:10",
+		"# c\u2028v: v1\u0085data:\u2029  count: 1\n":        "a.yaml:1:26",
+		"v: 'é\u2028 1'\ndata:\n  count: 1\n":                "a.yaml:3:10",
+		"{\"v\u2028\": \"1\",\n \"data\": {\"count\": 1}}\n": "a.yaml:2:20",
+	} {
+		if got := parse(text)[0].Locate(source.Path{"data", "count"}, source.Value); got.Span.String() != want || got.Trust != source.Exact {
+			t.Errorf("%q: got %s with trust %d, want %s", text, got.Span, got.Trust, want)
+		}
+	}
+}
+
+func TestOverrunTellsOfAClampedSpan(t *testing.T) {
+	file := source.NewFile("a.yaml", []byte("a: 1\n"))
+	if file.Span(0, 5); file.Overrun() {
+		t.Error("a span inside the file counts as an overrun")
+	}
+	if span := file.Span(3, 6); !file.Overrun() || span.Text() != "1\n" {
+		t.Errorf("got %q with overrun %t", span.Text(), file.Overrun())
 	}
 }
 
@@ -184,7 +221,7 @@ func FuzzSpansStayInTheFile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, saved []byte) {
 		file := source.NewFile("a.yaml", saved)
 		check := func(span source.Span) {
-			if span.File != file || span.Start < 0 || span.Start > span.End || span.End > len(file.Text) || span.From().Line > file.LineCount() {
+			if span.File != file || file.Overrun() {
 				t.Fatalf("span %d-%d is outside %q", span.Start, span.End, file.Text)
 			}
 		}

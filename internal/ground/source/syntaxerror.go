@@ -57,9 +57,9 @@ func (d *Document) explain(err error) *SyntaxError {
 	case strings.Contains(err.Error(), "exceeded max depth"):
 		err = errTooDeep
 	case strings.Contains(err.Error(), "excessive aliasing"):
-		err = fmt.Errorf("%w, or make up nearly all of it", errTooLarge)
+		err = errMostlyAliases
 	}
-	if errors.Is(err, errTooDeep) || errors.Is(err, errTooLarge) {
+	if _, isLimit := errors.AsType[limitError](err); isLimit {
 		return &SyntaxError{Span: d.File.LineSpan(d.File.LineAt(d.Start)), Message: err.Error(), OverLimit: true}
 	}
 
@@ -140,7 +140,7 @@ func (d *Document) placeError(err error) Span {
 	first, last := d.File.LineAt(d.Start), d.File.LineAt(max(d.End-1, d.Start))
 	line := first + sort.Search(last-first, func(i int) bool {
 		prefix := Document{File: d.File, Start: d.Start, End: d.File.LineStart(first+i) + len(d.File.Line(first+i))}
-		got := prefix.decode()
+		got := prefix.decode(newAliasBudget(d.File))
 		if got == nil || parserPrefix.ReplaceAllString(got.Error(), "") != problem {
 			return false
 		}
