@@ -3,7 +3,6 @@ package analyzers_test
 import (
 	"cmp"
 	"io/fs"
-	"slices"
 	"testing"
 	"time"
 
@@ -35,19 +34,7 @@ func run(t testing.TB, files fs.FS, options engine.Options) []model.Finding {
 
 func checkWants(t *testing.T, wants []fixture.Want, findings []model.Finding) {
 	t.Helper()
-	wants = slices.Clone(wants)
-	for _, finding := range findings {
-		at := slices.IndexFunc(wants, func(want fixture.Want) bool {
-			return want.File == finding.Span.File.Path && want.Line == finding.Span.From().Line &&
-				want.Rule == finding.Rule && want.Message.MatchString(finding.Message)
-		})
-		if at < 0 {
-			t.Errorf("unwanted: %s: %s [%s]", finding.Span, finding.Message, finding.Rule)
-			continue
-		}
-		wants = slices.Delete(wants, at, at+1)
-	}
-	for _, want := range wants {
-		t.Errorf("missing: %s:%d: %s [%s]", want.File, want.Line, want.Message, want.Rule)
+	for _, mismatch := range (&fixture.Fixture{Wants: wants}).Mismatches(findings) {
+		t.Error(mismatch)
 	}
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/findings/report"
-	"github.com/kval-lint/kval-lint/internal/findings/rules"
 	"github.com/kval-lint/kval-lint/internal/fixture"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 )
@@ -43,9 +42,9 @@ func TestFindingsInFull(t *testing.T) {
 
 // findingsAsJSON gives each finding of the JSON report a line of its own.
 func findingsAsJSON(t *testing.T, findings []model.Finding) (lines string) {
-	r := &report.Report{Rules: rules.NewSet(nil)}
+	r := &report.Report{}
 	for _, finding := range findings {
-		r.Findings = append(r.Findings, report.Finding{Finding: finding, Level: r.Rules.Get(finding.Rule).Level})
+		r.Findings = append(r.Findings, report.Finding{Finding: finding, Level: min(finding.Rule.Level, finding.Ceiling())})
 	}
 	encode, err := report.FormatNamed("json")
 	if err != nil {

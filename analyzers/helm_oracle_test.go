@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/fixture"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
@@ -23,7 +24,7 @@ import (
 var (
 	// helmRefusals are the rules for what `helm template` stops at.
 	helmRefusals = []string{
-		model.RuleSyntax, "invalid-chart", "chart-kube-version", "template-error", "required-value", "invalid-schema", "schema-refuses-value",
+		"syntax", "invalid-chart", "chart-kube-version", "template-error", "required-value", "invalid-schema", "schema-refuses-value",
 	}
 	serverRefusals = []string{"unknown-field", "field-type", "invalid-value", "missing-field"}
 )
@@ -36,9 +37,9 @@ func TestOracleHelm(t *testing.T) {
 		t.Run(f.Name, func(t *testing.T) {
 			root, findings := f.Dir(t), run(t, f.Files, engine.Options{})
 			for _, job := range planCharts(f.Files).Jobs {
-				unit := job.Units(t.Context())[0]
+				unit := job.Unit(t.Context())
 				t.Run(unit.Name, func(t *testing.T) {
-					if foundIn(findings, unit, model.RuleMissingInput, model.RuleNotChecked) {
+					if foundIn(findings, unit, "missing-input", "not-checked") {
 						t.Skip("helm would need what is not in the fixture")
 					}
 					render := helmTemplate(t, root, job, unit)
@@ -65,12 +66,12 @@ func TestOracleHelm(t *testing.T) {
 func foundIn(findings []model.Finding, unit *model.Unit, rules ...string) bool {
 	return slices.ContainsFunc(findings, func(finding model.Finding) bool {
 		units := strings.TrimPrefix(finding.Notes[len(finding.Notes)-1].Message, "found in ")
-		return slices.Contains(rules, finding.Rule) && slices.Contains(strings.Split(units, ", "), unit.Name)
+		return slices.Contains(rules, finding.Rule.ID) && slices.Contains(strings.Split(units, ", "), unit.Name)
 	})
 }
 
 // helmTemplate returns a function that renders a unit with the helm binary.
-func helmTemplate(t *testing.T, root string, job *model.Job, unit *model.Unit) func() (string, error) {
+func helmTemplate(t *testing.T, root string, job *job.Job, unit *model.Unit) func() (string, error) {
 	t.Helper()
 	home := t.TempDir()
 	runHelm := func(args ...string) (string, error) {
@@ -83,7 +84,7 @@ func helmTemplate(t *testing.T, root string, job *model.Job, unit *model.Unit) f
 		}
 		return string(output), nil
 	}
-	if render, loads := unit.Input.(*helm.Render); loads && strings.Contains(render.Chart.Metadata.Text, "file://") {
+	if render, loads := model.StageOf[*helm.Render](unit); loads && strings.Contains(render.Chart.Metadata.Text, "file://") {
 		if _, err := runHelm("dependency", "update", "--skip-refresh"); err != nil {
 			t.Fatal(err)
 		}

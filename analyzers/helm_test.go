@@ -14,6 +14,7 @@ import (
 	"testing/fstest"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/fixture"
 	"github.com/kval-lint/kval-lint/internal/ground/limits"
@@ -89,10 +90,10 @@ func TestChartArchives(t *testing.T) {
 		},
 		"a bomb": {
 			chartArchive(t, map[string]string{"db/Chart.yaml": chartYAML("db"), "db/zeros": strings.Repeat("0", limits.ArchiveBytes)}),
-			"", wantAt(archive, 1, model.RuleLimit, "100 MiB"),
+			"", wantAt(archive, 1, model.RuleLimit.ID, "100 MiB"),
 		},
-		"a bomb in parts":   {chartArchive(t, fillers), "", wantAt(archive, 1, model.RuleLimit, "100 MiB")},
-		"archives too deep": {nested, "", wantAt(archive, 1, model.RuleLimit, "20 levels")},
+		"a bomb in parts":   {chartArchive(t, fillers), "", wantAt(archive, 1, model.RuleLimit.ID, "100 MiB")},
+		"archives too deep": {nested, "", wantAt(archive, 1, model.RuleLimit.ID, "20 levels")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := filesOf(map[string]string{
@@ -109,7 +110,7 @@ func TestValueSetsAreMergedInOrder(t *testing.T) {
 		"db/Chart.yaml": chartYAML("db"), "db/values.yaml": "port: 1\n", "db/templates/service.yaml": portTemplate,
 		"env/common.yaml": "port: -1\n", "env/prod.yaml": "prot: 2\nport: -2\n",
 	})
-	sets := []helm.ValueSet{{Chart: "db", Files: []string{"env/common.yaml", "env/prod.yaml"}}}
+	sets := []model.ValueSet{{Chart: "db", Files: []string{"env/common.yaml", "env/prod.yaml"}}}
 	checkWants(t, []fixture.Want{wantAt("env/prod.yaml", 1, "unused-value", "port"), wantAt("env/prod.yaml", 2, "invalid-value", "65535")},
 		run(t, files, engine.Options{ValueSets: sets}))
 }
@@ -155,7 +156,7 @@ func FuzzTemplateTracing(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, template, values string) {
 		plan := planCharts(filesOf(map[string]string{"c/Chart.yaml": chartYAML("c"), "c/values.yaml": values, "c/templates/t.yaml": template}))
-		unit := plan.Jobs[0].Build(t.Context())[0]
+		unit := plan.Jobs[0].Build(t.Context())
 		check := func(span source.Span) {
 			if span.IsZero() || span.File.External {
 				return
@@ -184,12 +185,12 @@ func FuzzTemplateTracing(f *testing.F) {
 	})
 }
 
-func planCharts(files fstest.MapFS) *model.Plan {
-	plan := &model.Plan{Roles: map[string]model.Role{}, Env: model.Env{
+func planCharts(files fstest.MapFS) *job.Plan {
+	plan := &job.Plan{Roles: map[string]job.Role{}, Env: job.Env{
 		Repo: snapshot.New(files), Remote: remote.Empty{}, API: oracleRelease, BuildTime: limits.BuildTime,
 	}}
 	plan.Repo.Discover(nil)
-	helm.Plan(plan, nil)
+	helm.New(plan.Env).Plan(plan)
 	return plan
 }
 

@@ -14,7 +14,7 @@ import (
 
 func rulesOf(findings []model.Finding) (rules []string) {
 	for _, finding := range findings {
-		rules = append(rules, finding.Rule)
+		rules = append(rules, finding.Rule.ID)
 	}
 	return rules
 }
@@ -101,9 +101,9 @@ spec:
   valuesFrom: [{kind: ConfigMap, name: common}]
 `, "NAME", name)
 	}
-	alone := engine.Options{Targets: []engine.Target{{Path: "web"}}}
-	expectSame(t, "one release", rulesOf(run(t, filesOf(texts), alone)), []string{model.RuleMissingSchema})
+	alone := engine.Options{Targets: []model.Target{{Path: "web"}}}
+	expectSame(t, "one release", rulesOf(run(t, filesOf(texts), alone)), []string{model.RuleMissingSchema.ID})
 
 	delete(texts, "dns/release.yaml")
-	expectSame(t, "the only release", rulesOf(run(t, filesOf(texts), engine.Options{})), []string{"unused-value", model.RuleMissingSchema})
+	expectSame(t, "the only release", rulesOf(run(t, filesOf(texts), engine.Options{})), []string{"unused-value", model.RuleMissingSchema.ID})
 }

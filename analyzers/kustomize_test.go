@@ -84,8 +84,8 @@ func TestKustomizeBombsMeetALimit(t *testing.T) {
 			tree := mapFS(files)
 			tree["other.yaml"] = &fstest.MapFile{Data: []byte(named(0) + "  replica: 2\n")}
 			findings := run(t, tree, engine.Options{})
-			for _, rule := range []string{model.RuleLimit, "unknown-field"} {
-				if !slices.ContainsFunc(findings, func(f model.Finding) bool { return f.Rule == rule }) {
+			for _, rule := range []string{model.RuleLimit.ID, "unknown-field"} {
+				if !slices.ContainsFunc(findings, func(f model.Finding) bool { return f.Rule.ID == rule }) {
 					t.Errorf("no %s in %.300q", rule, describe(findings))
 				}
 			}
@@ -110,7 +110,7 @@ func TestDamagedKustomizations(t *testing.T) {
 			}
 			files := maps.Clone(f.Files)
 			files[name] = &fstest.MapFile{Data: []byte(strings.Join(lines, "\n"))}
-			for _, finding := range run(t, files, engine.Options{Targets: []engine.Target{{Path: name}}}) {
+			for _, finding := range run(t, files, engine.Options{Targets: []model.Target{{Path: name}}}) {
 				if finding.Rule == model.RuleCrash || finding.Span.File.Overrun() {
 					t.Errorf("%s:%d as %q: %s", name, i+1, lines[i], finding.Message)
 				}

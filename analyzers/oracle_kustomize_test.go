@@ -14,11 +14,13 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/kval-lint/kval-lint/analyzers/objects"
 	"github.com/kval-lint/kval-lint/internal/build/kustomize"
 	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/fixture"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
 // TestOracleKustomize builds each root with the real kustomize, which must fail
@@ -37,12 +39,12 @@ func TestOracleKustomize(t *testing.T) {
 func kustomizeRoots(t *testing.T, dir string) []*model.Unit {
 	t.Helper()
 	var units []*model.Unit
-	collect := &analysis.Analyzer{Name: "collect", Doc: "keep the builds", Requires: []*analysis.Analyzer{model.Root},
+	collect := &analysis.Analyzer{Name: "collect", Doc: "keep the builds", Requires: []*analysis.Analyzer{objects.Analyzer},
 		Run: func(pass *analysis.Pass) (any, error) {
-			unit := model.ScopeOf(pass).Unit
+			unit := scope.Of(pass).Unit
 			// A Component that nothing uses is no root to kustomize.
 			text, _ := os.ReadFile(filepath.Join(dir, unit.Name, "kustomization.yaml"))
-			if _, isBuild := unit.Input.(*kustomize.Build); isBuild && !bytes.Contains(text, []byte("kind: Component")) {
+			if _, isBuild := model.StageOf[*kustomize.Build](unit); isBuild && !bytes.Contains(text, []byte("kind: Component")) {
 				units = append(units, unit)
 			}
 			return nil, nil

@@ -136,7 +136,7 @@ func TestAFileNamedAloneGetsItsFindingsOfAFullRun(t *testing.T) {
 			if strings.HasPrefix(name, "testdata/") || strings.HasPrefix(name, "out/") {
 				continue // a full run leaves these out
 			}
-			alone := run(t, f.Files, engine.Options{Targets: []engine.Target{{Path: name}}})
+			alone := run(t, f.Files, engine.Options{Targets: []model.Target{{Path: name}}})
 			expectSame(t, name, describe(slices.DeleteFunc(alone, oncePerRun)), describe(byFile[name]))
 		}
 	})

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/findings/baseline"
 	"github.com/kval-lint/kval-lint/internal/findings/report"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
@@ -83,7 +83,7 @@ func (s *session) outsidePaths(name string) baseline.Baseline {
 	saved, _ := s.readRegular(name)
 	earlier, _ := baseline.Parse(saved) // one that cannot be read is written afresh
 	maps.DeleteFunc(earlier, func(identity baseline.Identity, _ int) bool {
-		return lacks(s.saved.FS, identity.Path) || slices.ContainsFunc(s.workspace.Targets, func(target engine.Target) bool {
+		return lacks(s.saved, identity.Path) || slices.ContainsFunc(s.workspace.Targets, func(target model.Target) bool {
 			return target.Path == identity.Path || target.Path == path.Dir(identity.Path) || target.Recursive && snapshot.Within(target.Path, identity.Path)
 		})
 	})

@@ -65,7 +65,7 @@ func (s *session) report(found *outcome, verbose bool) *report.Report {
 		r.Files = append(r.Files, file.Path)
 	}
 	for _, finding := range found.findings {
-		level, _ := s.policy().Level(finding.Rule, finding.Span.File.Path)
+		level, _ := s.policy().LevelOf(finding)
 		r.Findings = append(r.Findings, report.Finding{Finding: finding, Level: level})
 	}
 	return r

@@ -11,9 +11,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/tools/go/analysis"
 
-	builtin "github.com/kval-lint/kval-lint/analyzers"
 	"github.com/kval-lint/kval-lint/internal/findings/rules"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
 // version is stamped into releases by the linker.
@@ -46,10 +47,16 @@ const examples = `  kval-lint ./...
   kval-lint --format text --format sarif:kval-lint.sarif ./...
   helm template ./chart | kval-lint -`
 
-func newCommand(console console, analyzers []*analysis.Analyzer) *cobra.Command {
-	own := builtin.All()
-	outside := slices.DeleteFunc(slices.Clone(analyzers), func(a *analysis.Analyzer) bool { return slices.Contains(own, a) })
-	p := &program{console: console, analyzers: analyzers, rules: rules.NewSet(outside)}
+func newCommand(console console, analyzers []*analysis.Analyzer) (*cobra.Command, error) {
+	var declared []*model.Rule
+	for _, analyzer := range analyzers {
+		declared = append(declared, scope.RulesOf(analyzer)...)
+	}
+	known, err := rules.NewSet(declared...)
+	if err != nil {
+		return nil, err
+	}
+	p := &program{console: console, analyzers: analyzers, rules: known}
 	var flags checkFlags
 	command := &cobra.Command{
 		Use:           "kval-lint [flags] [path...]",
@@ -68,13 +75,13 @@ func newCommand(console console, analyzers []*analysis.Analyzer) *cobra.Command 
 	flags.register(command, p.rules)
 	// Cobra would add -v too, and kubeval's "-v 1.30" would then pass without checking.
 	command.Flags().Bool("version", false, "show the version")
-	for _, analyzer := range outside {
+	for _, analyzer := range analyzers {
 		analyzer.Flags.VisitAll(func(f *flag.Flag) {
 			command.Flags().AddGoFlag(&flag.Flag{Name: analyzer.Name + "." + f.Name, Usage: f.Usage, Value: f.Value, DefValue: f.DefValue})
 		})
 	}
 	command.AddCommand(p.fetchCommand(), p.rulesCommand(), p.explainCommand(), versionCommand())
-	return command
+	return command, nil
 }
 
 // The commands below leave failed writes to execute, which checks the buffer.

@@ -33,16 +33,16 @@ func (s *session) lint(ctx context.Context, options engine.Options) (*outcome, e
 	}
 	found := &outcome{files: result.Files, summary: report.Summary{Counts: result.Counts, ByRule: map[string]int{}}}
 	for _, finding := range result.Findings {
-		found.summary.ByRule[finding.Rule]++
+		found.summary.ByRule[finding.Rule.ID]++
 	}
 	enabled := slices.DeleteFunc(result.Findings, func(f model.Finding) bool {
-		_, on := s.policy().Level(f.Rule, f.Span.File.Path)
+		_, on := s.policy().LevelOf(f)
 		return !on
 	})
 	found.findings, found.summary.Ignored = ignore.Apply(enabled, result.Files, s.policy())
 	slices.SortStableFunc(found.findings, func(a, b model.Finding) int {
 		return cmp.Or(strings.Compare(a.Span.File.Path, b.Span.File.Path), cmp.Compare(a.Span.Start, b.Span.Start),
-			strings.Compare(a.Rule, b.Rule), strings.Compare(a.Message, b.Message))
+			strings.Compare(a.Rule.ID, b.Rule.ID), strings.Compare(a.Message, b.Message))
 	})
 	return found, nil
 }

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/findings/baseline"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/input/revision"
@@ -80,7 +79,7 @@ func (s *session) lintRevision(ctx context.Context, k *known, files fs.FS, curre
 	options.FS = k.revision
 	for _, former := range slices.Sorted(maps.Keys(renamed)) {
 		// A renamed file may have come from outside the paths.
-		options.Targets = append(slices.Clip(options.Targets), engine.Target{Path: former})
+		options.Targets = append(slices.Clip(options.Targets), model.Target{Path: former})
 	}
 	found, err := s.lint(ctx, options)
 	if err = cmp.Or(err, k.revision.Err()); err != nil {

@@ -39,8 +39,8 @@ const interruptGrace = 500 * time.Millisecond
 
 // Main runs the command with the given analyzers, and exits.
 //
-// The rule of an analyzer that is not kval-lint's own is its Name. Its default
-// level is warning, its Doc is its help, and its Flags are --NAME.FLAG.
+// An analyzer's Flags are --NAME.FLAG. Package objects says how it gets its rules.
+// Builds that fail are reported whichever analyzers are given.
 func Main(analyzers ...*analysis.Analyzer) {
 	// Without this, a closed pipe would end the process with nothing said.
 	signal.Ignore(syscall.SIGPIPE)
@@ -69,7 +69,10 @@ func execute(ctx context.Context, console console, analyzers []*analysis.Analyze
 	}
 	// The buffer remembers a failed write, which cobra and fmt.Fprint would lose.
 	out := bufio.NewWriter(console.stdout)
-	command := newCommand(console, analyzers)
+	command, err := newCommand(console, analyzers)
+	if err != nil {
+		return err
+	}
 	command.SetOut(out)
 	command.SetErr(console.stderr)
 	if err := command.ExecuteContext(ctx); err != nil {

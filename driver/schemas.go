@@ -21,12 +21,12 @@ func (s *session) catalog(flagged []string, store remote.Store) (*catalog.Catalo
 	for _, template := range flagged {
 		location := catalog.Location{Template: template}
 		if name, inside := s.workspace.Inside(template); inside && template != "default" && !strings.Contains(template, "://") {
-			location = catalog.Location{Template: name, FS: s.saved.FS}
+			location = catalog.Location{Template: name, FS: s.saved}
 		}
 		locations = append(locations, location)
 	}
 	for _, template := range s.config.SchemaLocations {
-		locations = append(locations, catalog.Location{Template: template, FS: s.saved.FS})
+		locations = append(locations, catalog.Location{Template: template, FS: s.saved})
 	}
 	if cache, isCache := store.(*remote.Cache); isCache {
 		store = cache.Optional()
@@ -62,7 +62,7 @@ func (s *session) repositoryCRDs(name string) ([]*source.File, error) {
 		}
 		return []*source.File{file}, nil
 	}
-	dir, err := fs.Sub(s.saved.FS, name)
+	dir, err := fs.Sub(s.saved, name)
 	if err != nil {
 		return nil, readError(s.workspace.Display(name), err)
 	}
@@ -93,7 +93,7 @@ func (s *session) flaggedCRDs(written string) (files []*source.File, err error) 
 func dataFiles(dir fs.FS, label string) (files []*source.File, err error) {
 	tree := snapshot.New(dir)
 	tree.Discover(nil)
-	for _, name := range tree.Names {
+	for _, name := range tree.Names() {
 		if !snapshot.IsData(name) {
 			continue
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/findings/config"
 	"github.com/kval-lint/kval-lint/internal/findings/rules"
 	"github.com/kval-lint/kval-lint/internal/ground/glob"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/workspace"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
@@ -84,7 +85,7 @@ func (s *session) applyInputFlags(flags *inputFlags) error {
 
 func (s *session) applyRuleFlags(flags *checkFlags) error {
 	override := rules.NewOverride()
-	errs := []error{replace(&s.config.FailOn, "fail-on", flags.failOn, rules.ParseThreshold)}
+	errs := []error{replace(&s.config.FailOn, "fail-on", flags.failOn, model.ParseThreshold)}
 	for _, id := range flags.enable {
 		errs = append(errs, flagError("enable", override.Switch(s.rules, strings.TrimSpace(id), true)))
 	}
@@ -99,6 +100,7 @@ func (s *session) applyRuleFlags(flags *checkFlags) error {
 		}
 	}
 	s.config.Overrides = append(s.config.Overrides, override)
+	s.options.Enabled = s.policy().EnabledAnywhere
 	return errors.Join(errs...)
 }
 

@@ -6,25 +6,29 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/kval-lint/kval-lint/analyzers/objects"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
-// Analyzer reports the rules removed-api, deprecated-api, optional-api and unknown-kind.
-var Analyzer = &analysis.Analyzer{
+// Analyzer reports the rules removed-api, deprecated-api, optional-api, unknown-kind
+// and rejected-kind.
+var Analyzer = objects.Declare(&analysis.Analyzer{
 	Name:     "apiversion",
 	Doc:      "report removed, deprecated and unknown API versions and kinds",
-	Requires: []*analysis.Analyzer{model.Root, kube.Analyzer},
+	Requires: []*analysis.Analyzer{objects.Analyzer},
 	Run:      run,
-}
+}, ruleRemoved, ruleDeprecated, ruleOptional, ruleUnknownKind, ruleRejected, model.RuleMissingField)
 
-const (
-	ruleRemoved     = "removed-api"
-	ruleDeprecated  = "deprecated-api"
-	ruleOptional    = "optional-api"
-	ruleUnknownKind = "unknown-kind"
+var (
+	ruleRemoved     = model.Documented("removed-api")
+	ruleDeprecated  = model.ForAuthors("deprecated-api")
+	ruleOptional    = model.ForAuthors("optional-api")
+	ruleUnknownKind = model.Documented("unknown-kind")
+	ruleRejected    = model.Documented("rejected-kind")
 )
 
 // softDeprecations have no removal date, so the API's types do not record them.
@@ -37,20 +41,24 @@ var softDeprecations = map[string]struct {
 const mostMigrationNotes = 3
 
 func run(pass *analysis.Pass) (any, error) {
-	cluster := model.ScopeOf(pass).Cluster
-	for _, judged := range kube.ResultOf(pass) {
+	server := scope.Of(pass).Server
+	for _, object := range scope.Of(pass).Rejected {
+		at := object.Origin.Locate(source.Path{"kind"}, source.Value)
+		scope.Report(pass, model.At(at, ruleRejected, fmt.Sprintf("kind %s is on the list of rejected kinds", object.Kind())))
+	}
+	for _, judged := range scope.Of(pass).Verdicts() {
 		kind := judged.BuiltInKind
 		switch {
 		case judged.Basis == kube.NotServed:
-			model.Report(pass, notServed(cluster, judged))
+			scope.Report(pass, notServed(server, judged))
 		case judged.Deprecation != "":
-			model.Report(pass, atVersion(judged, ruleDeprecated, judged.Deprecation))
+			scope.Report(pass, atVersion(judged, ruleDeprecated, judged.Deprecation))
 		case kind == nil:
-		case !kind.Served.Has(cluster.API.Minor):
-			model.Report(pass, outOfRelease(cluster.API, judged))
+		case !kind.Served.Has(server.API.Minor):
+			scope.Report(pass, outOfRelease(server.API, judged))
 		default:
-			if rule, message := standing(cluster.API, kind); rule != "" {
-				model.Report(pass, atVersion(judged, rule, message))
+			if rule, message := standing(server.API, kind); rule != nil {
+				scope.Report(pass, atVersion(judged, rule, message))
 			}
 		}
 	}
@@ -58,7 +66,7 @@ func run(pass *analysis.Pass) (any, error) {
 }
 
 // standing says what there is to know about a kind that the release serves.
-func standing(release *api.Release, kind *api.Kind) (rule, message string) {
+func standing(release *api.Release, kind *api.Kind) (rule *model.Rule, message string) {
 	name := kind.APIVersion + " " + kind.Name
 	if soft, listed := softDeprecations[name]; listed && release.Minor >= soft.since {
 		return ruleDeprecated, fmt.Sprintf("%s is deprecated since Kubernetes 1.%d; use %s", name, soft.since, soft.replacement)
@@ -73,7 +81,7 @@ func standing(release *api.Release, kind *api.Kind) (rule, message string) {
 	if !kind.OnByDefault() {
 		return ruleOptional, fmt.Sprintf("%s is off by default in Kubernetes %s; the cluster must have it switched on", name, release)
 	}
-	return "", ""
+	return nil, ""
 }
 
 // outOfRelease reports a built-in kind that is gone, or not there yet.
@@ -115,6 +123,6 @@ func keepsMeaning(judged kube.Judged) bool {
 	return judged.Successor.OnByDefault() && !judged.Partial
 }
 
-func atVersion(judged kube.Judged, rule, message string) model.Finding {
+func atVersion(judged kube.Judged, rule *model.Rule, message string) model.Finding {
 	return model.At(judged.Origin.Locate(source.Path{"apiVersion"}, source.Value), rule, message)
 }

@@ -4,20 +4,27 @@ package crdstructure
 import (
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/kval-lint/kval-lint/analyzers/objects"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/kube"
+	"github.com/kval-lint/kval-lint/internal/scope"
+)
+
+var (
+	ruleInvalid  = model.Documented("invalid-crd")
+	ruleLostType = model.ForAuthors("crd-lost-type")
 )
 
 // Analyzer reports the rules invalid-crd and crd-lost-type.
-var Analyzer = &analysis.Analyzer{
+var Analyzer = objects.Declare(&analysis.Analyzer{
 	Name:     "crdstructure",
 	Doc:      "report CRDs that the server refuses, and schemas that lose a type they need",
-	Requires: []*analysis.Analyzer{model.Root, kube.Analyzer},
+	Requires: []*analysis.Analyzer{objects.Analyzer},
 	Run:      run,
-}
+}, ruleInvalid, ruleLostType, model.RuleFieldType, kube.RuleWarning)
 
 func run(pass *analysis.Pass) (any, error) {
-	for _, judged := range kube.ResultOf(pass) {
+	for _, judged := range scope.Of(pass).Verdicts() {
 		if judged.Basis != kube.BuiltIn || judged.Kind() != model.CRDKind {
 			continue
 		}
@@ -27,9 +34,9 @@ func run(pass *analysis.Pass) (any, error) {
 			}
 			finding := judged.Finding(fault)
 			if (fault.Class == kube.Missing || fault.Class == kube.Invalid) && finding.Rule != model.RuleUnknownValue {
-				finding.Rule = "invalid-crd"
+				finding.Rule = ruleInvalid
 			}
-			model.Report(pass, finding)
+			scope.Report(pass, finding)
 		}
 		reportLostTypes(pass, judged.Object)
 	}

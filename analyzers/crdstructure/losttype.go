@@ -9,6 +9,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
 // embedded are the Kubernetes types that CRDs copy, each with the field that no
@@ -23,7 +24,7 @@ const fewestShared = 3
 
 func reportLostTypes(pass *analysis.Pass, crd *model.Object) {
 	for i, version := range source.Get[[]any](crd.Data, "spec", "versions") {
-		w := &walker{pass: pass, crd: crd, release: model.ScopeOf(pass).Cluster.API}
+		w := &walker{pass: pass, crd: crd, release: scope.Of(pass).Server.API}
 		w.path = source.Path{"spec", "versions", i, "schema"}
 		w.visit(source.Get[map[string]any](version, "schema", "openAPIV3Schema"), "openAPIV3Schema")
 	}
@@ -91,7 +92,7 @@ func (w *walker) copiedType(properties map[string]any) (*api.Type, string) {
 
 func (w *walker) report(path source.Path, reason string) {
 	message := fmt.Sprintf(`%q has no "type: array", although %s`, path.Key(), reason)
-	finding := model.At(w.crd.Origin.Locate(path, source.Key), "crd-lost-type", message)
+	finding := model.At(w.crd.Origin.Locate(path, source.Key), ruleLostType, message)
 	finding.Help = "add the type and an items schema; as written, the server takes any value here"
-	model.Report(w.pass, finding)
+	scope.Report(w.pass, finding)
 }

@@ -7,23 +7,25 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/kval-lint/kval-lint/analyzers/objects"
 	"github.com/kval-lint/kval-lint/internal/build/kustomize"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
 // Analyzer reports the rules kustomize-no-match, missing-merge-key and
 // unhashed-reference.
-var Analyzer = &analysis.Analyzer{
+var Analyzer = objects.Declare(&analysis.Analyzer{
 	Name:     "kustomization",
 	Doc:      "report kustomize entries that match nothing, list items that a merge loses, and references that miss a hash",
-	Requires: []*analysis.Analyzer{model.Root},
+	Requires: []*analysis.Analyzer{objects.Analyzer},
 	Run:      run,
-}
+}, kustomize.RuleNoMatch, kustomize.RuleMergeKey, kustomize.RuleUnhashed)
 
 func run(pass *analysis.Pass) (any, error) {
-	if build, isBuild := model.ScopeOf(pass).Input.(*kustomize.Build); isBuild {
+	for _, build := range model.StagesOf[*kustomize.Build](scope.Of(pass).Unit) {
 		for _, finding := range slices.Concat(build.Unmatched(), build.Unkeyed(), build.Unhashed()) {
-			model.Report(pass, finding)
+			scope.Report(pass, finding)
 		}
 	}
 	return nil, nil

@@ -4,79 +4,86 @@
 //
 // List [Analyzer] in Requires, read the objects with [Of], and report on the
 // range of a field. The range is in the file that a person wrote, however many
-// patches and templates lie between. Pass the analyzer to driver.Main; its Name
-// is its rule id.
+// patches and templates lie between, and the finding gets the notes of that trace.
+// Pass the analyzer to driver.Main, and test it with package wanttest.
 package objects
 
 import (
-	"go/token"
-	"reflect"
-
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
-	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
 // Analyzer provides the objects, which are read with [Of].
-var Analyzer = &analysis.Analyzer{
-	Name:       "objects",
-	Doc:        "provide the Kubernetes objects of a unit to later analyzers",
-	Requires:   []*analysis.Analyzer{model.Root},
-	ResultType: reflect.TypeFor[[]*Object](),
-	Run: func(pass *analysis.Pass) (any, error) {
-		scope := model.ScopeOf(pass)
-		objects := make([]*Object, len(scope.Objects))
-		for i, object := range scope.Objects {
-			objects[i] = &Object{object: object, scope: scope}
-		}
-		return objects, nil
-	},
+var Analyzer = scope.Root
+
+// Together is required, besides [Analyzer], by an analyzer that calls [Find] or
+// [OfKind]. It then runs for each unit once the whole cluster is built.
+var Together = scope.Together
+
+// A Rule has an ID, a one-sentence Summary, a Help page in Markdown and a default Level.
+type Rule = model.Rule
+
+// The levels of a rule.
+const (
+	Note    = model.Note
+	Warning = model.Warning
+	Error   = model.Error
+)
+
+// Declare gives an analyzer its rules, and returns it. A diagnostic's Category is
+// the ID of its rule, and defaults to the first. Without Declare, an analyzer has
+// one rule: a warning with its Name and Doc.
+func Declare(analyzer *analysis.Analyzer, rules ...*Rule) *analysis.Analyzer {
+	return scope.Declare(analyzer, rules...)
 }
 
-// Of returns the objects for a pass whose analyzer requires [Analyzer].
-func Of(pass *analysis.Pass) []*Object { return pass.ResultOf[Analyzer].([]*Object) }
+// Enabled reports whether a rule is on for any path. An analyzer whose rules are
+// all off does not run at all.
+func Enabled(pass *analysis.Pass, rule *Rule) bool { return scope.Of(pass).Enabled(rule) }
 
-// An Object is a Kubernetes object as the API server would receive it. It need
-// not be valid. In its methods, each step of a path is a string (a map key) or
-// an int (a list index).
-type Object struct {
-	object *model.Object
-	scope  *model.Scope
+// Report reports a finding of a rule. Further notes are in related, whose
+// messages read on from their place, as in "defines the Service".
+func Report(pass *analysis.Pass, rule *Rule, at analysis.Range, message, help string, related ...analysis.RelatedInformation) {
+	pass.Report(analysis.Diagnostic{
+		Category: rule.ID, Pos: at.Pos(), End: at.End(), Message: message, Related: related,
+		SuggestedFixes: []analysis.SuggestedFix{{Message: help}},
+	})
 }
 
-// APIVersion returns the object's apiVersion, or "".
-func (o *Object) APIVersion() string { return o.object.APIVersion() }
-
-// Kind returns the object's kind, or "".
-func (o *Object) Kind() string { return o.object.Kind() }
-
-// Partial reports whether something that is not at hand, such as a remote base,
-// may complete the object. A field that it lacks is then no fault.
-func (o *Object) Partial() bool { return o.object.Partial }
-
-// Field returns the value at a path, and whether the field is there. A value is
-// a map[string]any, []any, string, int64, float64, bool or nil. It is shared
-// with other analyzers and must not be changed.
-func (o *Object) Field(path ...any) (any, bool) { return source.Path(path).Lookup(o.object.Data) }
-
-// KeyRange returns where a field's name was written, or that of the nearest
-// enclosing field if it is not there.
-func (o *Object) KeyRange(path ...any) analysis.Range { return o.locate(path, source.Key) }
-
-// ValueRange is like KeyRange, but for a scalar it returns the value's text.
-func (o *Object) ValueRange(path ...any) analysis.Range { return o.locate(path, source.Value) }
-
-func (o *Object) locate(path source.Path, part source.Part) analysis.Range {
-	span := o.object.Origin.Locate(path, part).Span
-	if o.object.IsSecret(path) {
-		span.Conceal()
+// Of returns the objects of the unit.
+func Of(pass *analysis.Pass) []*Object {
+	s := scope.Of(pass)
+	objects := make([]*Object, len(s.Objects))
+	for i, object := range s.Objects {
+		objects[i] = &Object{member: model.Member{Object: object, Unit: s.Unit}, scope: s}
 	}
-	diagnostic := o.scope.Diagnostic(model.Finding{Span: span})
-	return posRange{diagnostic.Pos, diagnostic.End}
+	return objects
 }
 
-type posRange struct{ pos, end token.Pos }
+// Find returns the cluster's objects with a kind, namespace and name. There may be
+// several, and that there is none proves nothing: it may be made elsewhere.
+func Find(pass *analysis.Pass, kind, namespace, name string) []*Object {
+	return wrap(pass, cluster(pass).Find(kind, namespace, name))
+}
 
-func (r posRange) Pos() token.Pos { return r.pos }
-func (r posRange) End() token.Pos { return r.end }
+// OfKind returns the cluster's objects of a kind.
+func OfKind(pass *analysis.Pass, kind string) []*Object {
+	return wrap(pass, cluster(pass).OfKind(kind))
+}
+
+func cluster(pass *analysis.Pass) *model.Cluster {
+	if scope.Of(pass).Cluster == nil {
+		panic("an analyzer that looks up other objects must require objects.Together")
+	}
+	return scope.Of(pass).Cluster
+}
+
+func wrap(pass *analysis.Pass, members []model.Member) []*Object {
+	objects := make([]*Object, len(members))
+	for i, member := range members {
+		objects[i] = &Object{member: member, scope: scope.Of(pass)}
+	}
+	return objects
+}

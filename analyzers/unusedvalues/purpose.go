@@ -29,7 +29,7 @@ func (c check) schemaDecides(path source.Path) bool {
 			continue
 		}
 		own := path[len(chart.Path):]
-		outline := chartvalues.OutlineOf(c.cluster, chart)
+		outline := chartvalues.OutlineOf(c.server, chart)
 		if _, omitted := outline.Below(own.Parent()).Omits(own.Key()); omitted || !outline.IsOpen() && c.isDemanded(chart, own) {
 			return true
 		}
@@ -42,7 +42,7 @@ func (c check) isDemanded(chart *helm.Chart, path source.Path) bool {
 	values := source.Get[any](c.render.Values, chart.Path...)
 	rest := maps.Clone(source.Get[map[string]any](values, path.Parent()...))
 	delete(rest, path.Key())
-	violations := chartvalues.SchemaOf(c.cluster, chart).Validate(chartvalues.Put(values, path.Parent(), rest))
+	violations := chartvalues.SchemaOf(c.server, chart).Validate(chartvalues.Put(values, path.Parent(), rest))
 	return slices.ContainsFunc(violations, func(violation jsonschema.Violation) bool {
 		return violation.Kind == jsonschema.MissingKey && violation.Key == path.Key()
 	})

@@ -10,30 +10,33 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/kval-lint/kval-lint/analyzers/objects"
 	"github.com/kval-lint/kval-lint/internal/build/helm"
 	"github.com/kval-lint/kval-lint/internal/build/helm/usage"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/kube/target"
+	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
-const rule = "unused-value"
+var rule = model.ForAuthors("unused-value")
 
 // Analyzer checks each layer of a release, and a chart's defaults for its subcharts.
-var Analyzer = &analysis.Analyzer{
+var Analyzer = objects.Declare(&analysis.Analyzer{
 	Name:     "unusedvalues",
 	Doc:      "find values that override nothing a chart reads",
-	Requires: []*analysis.Analyzer{model.Root},
+	Requires: []*analysis.Analyzer{objects.Analyzer},
 	Run:      run,
-}
+}, rule)
 
 // A check is one layer of values in a render.
 type check struct {
-	pass    *analysis.Pass
-	cluster *model.Cluster
-	render  *helm.Render
-	charts  []*helm.Chart
-	usage   *usage.Usage
-	reads   usage.Reads
+	pass   *analysis.Pass
+	server *target.Server
+	render *helm.Render
+	charts []*helm.Chart
+	usage  *usage.Usage
+	reads  usage.Reads
 
 	layer helm.Layer
 	// base is where the layer lies in the render's values.
@@ -41,12 +44,12 @@ type check struct {
 }
 
 func run(pass *analysis.Pass) (any, error) {
-	scope := model.ScopeOf(pass)
-	render, isRender := scope.Input.(*helm.Render)
+	in := scope.Of(pass)
+	render, isRender := model.StageOf[*helm.Render](in.Unit)
 	if !isRender || render.Chart.Library || len(render.Layers) == 0 && len(render.Chart.Subcharts) == 0 {
 		return nil, nil
 	}
-	c := check{pass: pass, cluster: scope.Cluster, render: render, charts: usage.Charts(render.Chart), usage: usage.Of(scope.Cluster, render)}
+	c := check{pass: pass, server: in.Server, render: render, charts: usage.Charts(render.Chart), usage: usage.Of(in.Server, render)}
 	c.reads = c.usage.Reads(render)
 	for _, c.layer = range render.Layers {
 		if (c.layer.Shared == nil || !c.layer.Shared()) && !isDefaultsOf(render.Chart, c.layer) {
@@ -132,7 +135,7 @@ func (c check) unread(path source.Path, value any, siblings usage.Reads) {
 	if _, taken := path.Parent().Child(hint.rename)[len(c.base):].Lookup(c.layer.Values); hint.rename != "" && !taken {
 		finding.Edits = model.Respell(location, path.Key(), hint.rename)
 	}
-	model.Report(c.pass, finding)
+	scope.Report(c.pass, finding)
 }
 
 // overruled reports the globals given to a subchart that its parent also has.
@@ -153,7 +156,7 @@ func (c check) overruled(chart *helm.Chart, path source.Path, value any) {
 	if location.Trust != source.Unknown && winnerAt.Trust != source.Unknown {
 		finding := model.At(location, rule, fmt.Sprintf("%s has no effect, because the parent chart's %s overrules it", path[len(c.base):], parents))
 		finding.Notes = append(finding.Notes, source.Related{Span: winnerAt.Span, Message: "sets the value that wins"})
-		model.Report(c.pass, finding)
+		scope.Report(c.pass, finding)
 	}
 }
 

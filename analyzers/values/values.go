@@ -8,28 +8,30 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/kval-lint/kval-lint/analyzers/objects"
 	"github.com/kval-lint/kval-lint/internal/build/chartvalues"
 	"github.com/kval-lint/kval-lint/internal/build/helm"
 	"github.com/kval-lint/kval-lint/internal/build/helm/usage"
 	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
-const (
-	ruleRefusedValue   = "schema-refuses-value"
-	ruleInvalidSchema  = "invalid-schema"
-	ruleBlocksSubchart = "schema-blocks-subchart"
-	ruleRequiredValue  = "required-value"
+var (
+	ruleRefusedValue   = model.Documented("schema-refuses-value")
+	ruleInvalidSchema  = model.Documented("invalid-schema")
+	ruleBlocksSubchart = model.Documented("schema-blocks-subchart")
+	ruleRequiredValue  = model.ForAuthors("required-value")
 )
 
 // Analyzer gives Helm's verdict on the values of each render.
-var Analyzer = &analysis.Analyzer{
+var Analyzer = objects.Declare(&analysis.Analyzer{
 	Name:     "values",
 	Doc:      "check a chart's values against its values.schema.json",
-	Requires: []*analysis.Analyzer{model.Root},
+	Requires: []*analysis.Analyzer{objects.Analyzer},
 	Run:      run,
-}
+}, ruleRefusedValue, ruleInvalidSchema, ruleBlocksSubchart, ruleRequiredValue)
 
 // A check is one chart of a render, with its schema.
 type check struct {
@@ -40,13 +42,13 @@ type check struct {
 }
 
 func run(pass *analysis.Pass) (any, error) {
-	scope := model.ScopeOf(pass)
-	render, isRender := scope.Input.(*helm.Render)
+	in := scope.Of(pass)
+	render, isRender := model.StageOf[*helm.Render](in.Unit)
 	if !isRender || render.Release.SkipSchema {
 		return nil, nil
 	}
 	for _, chart := range usage.Charts(render.Chart) {
-		schema := chartvalues.SchemaOf(scope.Cluster, chart)
+		schema := chartvalues.SchemaOf(in.Server, chart)
 		// A fault in somebody else's subchart matters only while it is switched on.
 		if schema == nil || chart.External && !chart.Enabled {
 			continue
@@ -65,14 +67,14 @@ func run(pass *analysis.Pass) (any, error) {
 
 // reportInSchema reports a fault of the schema. When the user cannot edit that,
 // the release still fails, so it goes to the line that brings the chart in.
-func (c check) reportInSchema(at source.Location, rule, message, help string) {
+func (c check) reportInSchema(at source.Location, rule *model.Rule, message, help string) {
 	if c.chart.External {
 		at = source.Location{Span: c.entry().Span, Via: []source.Related{{Span: at.Span, Message: "is the place in the chart"}}}
 		message, help = fmt.Sprintf("in the chart %q, %s", c.chart.Name, message), ""
 	}
 	finding := model.At(at, rule, message)
 	finding.Help = help
-	model.Report(c.pass, finding)
+	scope.Report(c.pass, finding)
 }
 
 // entry returns the user's line that asks for the chart.

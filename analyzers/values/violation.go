@@ -10,6 +10,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/ground/suggest"
+	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
 // values reports how the chart's values break its schema, but for the unknown
@@ -26,7 +27,7 @@ func (c check) values(reported []source.Path) {
 			c.reportInSchema(c.schema.Locate(nil, source.Key), model.RuleLimit, violation.Message, "")
 		case violation.Kind == jsonschema.UnknownKey && slices.ContainsFunc(reported, own.HasPrefix):
 		case !c.needsAbsentDefaults(violation):
-			model.Report(c.pass, c.finding(violation))
+			scope.Report(c.pass, c.finding(violation))
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
 // maxProbes bounds the renders spent on finding where one schema's values go.
@@ -23,7 +24,7 @@ var textToken = regexp.MustCompile(`kvalmarker\d+x`)
 
 // A prober renders one chart with values of its own making.
 type prober struct {
-	cluster *model.Cluster
+	server  *target.Server
 	release *api.Release
 	render  *helm.Render
 	uses    []usage.Use
@@ -49,9 +50,9 @@ type feed struct {
 	landings []landing
 }
 
-func newProber(cluster *model.Cluster, render *helm.Render) *prober {
-	walked := usage.Of(cluster, render)
-	p := &prober{cluster: cluster, release: cluster.API, render: render, uses: walked.Uses, reads: walked.Reads(render)}
+func newProber(server *target.Server, render *helm.Render) *prober {
+	walked := usage.Of(server, render)
+	p := &prober{server: server, release: server.API, render: render, uses: walked.Uses, reads: walked.Reads(render)}
 	for _, use := range p.uses {
 		if use.Form != usage.Required && use.Form != usage.Printed || !use.Certain || slices.Contains(use.Path, any(usage.Any)) {
 			continue
@@ -214,5 +215,5 @@ func (p *prober) typeAt(object *model.Object, field source.Path) *api.Type {
 	if len(field) == 0 {
 		return nil
 	}
-	return kube.CustomType(p.cluster, object, field)
+	return kube.CustomType(p.server, object, field)
 }

@@ -14,26 +14,28 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/kval-lint/kval-lint/analyzers/objects"
 	"github.com/kval-lint/kval-lint/internal/build/chartvalues"
 	"github.com/kval-lint/kval-lint/internal/build/helm"
 	"github.com/kval-lint/kval-lint/internal/build/helm/usage"
 	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
-const (
-	ruleConflict = "schema-type-conflict"
-	ruleOmitted  = "schema-omits-value"
+var (
+	ruleConflict = model.Documented("schema-type-conflict")
+	ruleOmitted  = model.ForAuthors("schema-omits-value")
 )
 
 // Analyzer compares each schema with the templates, once for each chart.
-var Analyzer = &analysis.Analyzer{
+var Analyzer = objects.Declare(&analysis.Analyzer{
 	Name:     "valuesschema",
 	Doc:      "check values.schema.json against the templates and the Kubernetes fields that they write",
-	Requires: []*analysis.Analyzer{model.Root},
+	Requires: []*analysis.Analyzer{objects.Analyzer},
 	Run:      run,
-}
+}, ruleConflict, ruleOmitted)
 
 // A check is one chart of a render, with its schema.
 type check struct {
@@ -45,8 +47,8 @@ type check struct {
 }
 
 func run(pass *analysis.Pass) (any, error) {
-	scope := model.ScopeOf(pass)
-	render, isRender := scope.Input.(*helm.Render)
+	in := scope.Of(pass)
+	render, isRender := model.StageOf[*helm.Render](in.Unit)
 	if !isRender || !render.Defaults || render.Values == nil {
 		return nil, nil
 	}
@@ -54,8 +56,8 @@ func run(pass *analysis.Pass) (any, error) {
 		if chart.External {
 			continue
 		}
-		if outline := chartvalues.OutlineOf(scope.Cluster, chart); !outline.IsOpen() {
-			c := check{newProber(scope.Cluster, render), pass, chart, chartvalues.SchemaOf(scope.Cluster, chart), outline}
+		if outline := chartvalues.OutlineOf(in.Server, chart); !outline.IsOpen() {
+			c := check{newProber(in.Server, render), pass, chart, chartvalues.SchemaOf(in.Server, chart), outline}
 			c.omissions(c.conflicts())
 		}
 	}
@@ -75,7 +77,7 @@ func (c check) conflicts() (reported []source.Path) {
 				message, help := found.words(describe(path[len(c.chart.Path):]))
 				finding := model.At(c.schema.Locate(found.keyword, source.Value), ruleConflict, message)
 				finding.Notes, finding.Help = append(finding.Notes, note), help
-				model.Report(c.pass, finding)
+				scope.Report(c.pass, finding)
 			}
 		}
 	}
@@ -119,7 +121,7 @@ func (c check) omissions(reported []source.Path) {
 			fmt.Sprintf("the templates read %s, but the schema does not allow it, so nobody can set it", describe(path[len(c.chart.Path):])))
 		finding.Notes = append(finding.Notes, source.Related{Span: use.At, Message: "reads it"})
 		finding.Help = fmt.Sprintf(`add %q to the "properties" here`, path.Key())
-		model.Report(c.pass, finding)
+		scope.Report(c.pass, finding)
 	}
 }
 

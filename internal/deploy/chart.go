@@ -10,6 +10,7 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
 )
@@ -62,6 +63,8 @@ type Install struct {
 	Name Field
 	// Inputs are this repository's files that values are read from.
 	Inputs []string
+	// Sources identify the objects that values are read from, as Values.AddFrom gets them.
+	Sources []any
 	// Release returns the tool's settings and the faults in them. The chart is nil
 	// when it is not at hand.
 	Release func(ctx context.Context, chart *helm.Package) (helm.Release, []model.Finding)
@@ -70,23 +73,26 @@ type Install struct {
 }
 
 // Install plans a release that the consumer asks for.
-func (c Consumer) Install(install Install) *Deployment {
-	job := c.Site.InstallJob(install, c.UnitName(), c.Unsure)
-	return c.adopt(job, job.Inputs)
+func (c Consumer) Install(install Install) *job.Job {
+	return c.adopt(c.Site.InstallJob(install, c.UnitName(), c.Unsure))
 }
 
 // InstallJob returns a job, still without a home, that builds a release. If
 // unsure, further values may be set elsewhere.
-func (s *Site) InstallJob(install Install, unitName string, unsure bool) *model.Job {
-	for _, name := range install.Inputs {
-		s.Pass(name, install.Chart)
-	}
-	job := NewJob(func(ctx context.Context) *model.Unit { return s.render(ctx, install, unitName, unsure) })
-	job.Inputs, job.Opaque = install.Inputs, install.Chart.Remote != remote.Chart{} && !s.Remote.IsVoid()
+func (s *Site) InstallJob(install Install, unitName string, unsure bool) *job.Job {
+	planned := &job.Job{Build: func(ctx context.Context) *model.Unit { return s.render(ctx, install, unitName, unsure) }}
+	planned.At = install.Chart.Named.Place()
+	planned.Inputs, planned.Opaque = install.Inputs, install.Chart.Remote != remote.Chart{} && !s.Remote.IsVoid()
 	if chart := install.Chart.Package; chart != nil {
-		job.Inputs, job.Opaque = slices.Concat(chart.Inputs, install.Inputs), chart.Opaque
+		planned.Inputs, planned.Opaque = slices.Concat(chart.Inputs, install.Inputs), chart.Opaque
 	}
-	job.Definitions = func(ctx context.Context, kind string) []*model.Object {
+	for _, name := range install.Inputs {
+		install.Sources = append(install.Sources, name)
+	}
+	for _, source := range install.Sources {
+		planned.Passes = append(planned.Passes, job.Pass{Source: source, Chart: install.Chart.Named.Text()})
+	}
+	planned.Definitions = func(ctx context.Context, kind string) []*model.Object {
 		chart := s.load(install.Chart)
 		if chart == nil {
 			return nil
@@ -96,9 +102,9 @@ func (s *Site) InstallJob(install Install, unitName string, unsure bool) *model.
 		if objects, isComplete := s.Charts.Definitions(ctx, release, kind); isComplete {
 			return objects
 		}
-		return job.Units(ctx)[0].Objects
+		return planned.Objects(ctx)
 	}
-	return job
+	return planned
 }
 
 func (s *Site) render(ctx context.Context, install Install, name string, unsure bool) *model.Unit {
@@ -128,7 +134,7 @@ func refusedName(named Field) []model.Finding {
 		return nil
 	}
 	message := fmt.Sprintf(`Helm refuses the release name %q: it must be at most 53 lower case letters, digits, "-" and "."`, name)
-	return []model.Finding{named.Finding(RuleInvalid, message)}
+	return []model.Finding{named.Finding(model.RuleInvalidValue, message)}
 }
 
 // load returns nil for a chart that is not at hand.

@@ -87,7 +87,9 @@ func (f Field) Place() source.Origin {
 func (f Field) KeyAt() source.Location { return f.Origin.Locate(nil, source.Key) }
 
 // Finding returns a finding on the field's value.
-func (f Field) Finding(rule, message string) model.Finding { return model.At(f.At(), rule, message) }
+func (f Field) Finding(rule *model.Rule, message string) model.Finding {
+	return model.At(f.At(), rule, message)
+}
 
 // Derive returns a value that was computed from f, all of which leads to f.
 func (f Field) Derive(value any) Field {

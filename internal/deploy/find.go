@@ -5,11 +5,12 @@ import (
 	"maps"
 	"path"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/input/inventory"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
@@ -48,20 +49,19 @@ func (c Consumer) FindMaker(ctx context.Context, kind, name string, makes func(s
 
 func (c Consumer) nearest(ctx context.Context, ref Ref, reach Reach, matches func(*model.Object) bool) *model.Object {
 	var found []*model.Object
-	search := func(units ...*model.Unit) {
-		for _, unit := range units {
-			for _, object := range unit.Objects {
-				if object.Kind() == ref.Kind && matches(object) {
-					found = append(found, object)
-				}
+	search := func(objects []*model.Object) {
+		for _, object := range objects {
+			if object.Kind() == ref.Kind && matches(object) {
+				found = append(found, object)
 			}
 		}
 	}
-	search(c.unit)
+	search(c.unit.Objects)
 	for distance := sameTree; distance <= reach && len(found) == 0; distance++ {
 		for _, provider := range c.Site.providers(ref) {
 			if c.distance(provider) == distance {
-				search(provider.Provides.Units(ctx)...)
+				c.Site.Repo.Use(provider.Repo)
+				search(provider.Provides.Objects(ctx))
 			}
 		}
 	}
@@ -81,9 +81,9 @@ func (s *Site) FilesBehind(ref Ref) []string {
 	return slices.Compact(files)
 }
 
-func (c Consumer) distance(to *Deployment) Reach {
-	here, there := c.parent.top(), to.top()
-	hereDir, thereDir := path.Dir(here.Job.Home), path.Dir(there.Job.Home)
+func (c Consumer) distance(to *job.Job) Reach {
+	here, there := c.parent.Top(), to.Top()
+	hereDir, thereDir := path.Dir(here.Home), path.Dir(there.Home)
 	switch {
 	case here == there:
 		return sameTree
@@ -108,47 +108,27 @@ func (r Ref) choose(found []*model.Object) *model.Object {
 	return found[0]
 }
 
-// providers lists the deployments that read a file which may define an object.
-func (s *Site) providers(ref Ref) []*Deployment {
+type namingKey struct{ kind, name string }
+
+// providers lists the jobs that read a file which may define an object.
+func (s *Site) providers(ref Ref) []*job.Job {
 	if ref.Kind == "" || ref.Name == "" {
 		return nil
 	}
-	files := memo(s, Ref{Kind: ref.Kind, Name: ref.Name}, func() []string {
-		return slices.DeleteFunc(slices.Clone(s.filesDefining(ref.Kind)), func(name string) bool {
-			file, err := s.Repo.File(name)
+	files := snapshot.Fact(s.Repo, namingKey{ref.Kind, ref.Name}, func(files *snapshot.Files) []string {
+		return slices.DeleteFunc(slices.Clone(inventory.Defining(files, ref.Kind)), func(name string) bool {
+			file, err := files.File(name)
 			return err != nil || !strings.Contains(file.Text, ref.Name)
 		})
 	})
-	var providers []*Deployment
-	listed := map[*Deployment]bool{}
+	var providers []*job.Job
+	listed, known := map[*job.Job]bool{}, s.known()
 	for _, name := range files {
-		for _, reader := range s.readers[name] {
-			if superseded := reader.by == nil && s.replaced[reader.Job.Home]; !superseded && !listed[reader] {
+		for _, reader := range known.readers[name] {
+			if !known.isSuperseded(reader) && !listed[reader] {
 				providers, listed[reader] = append(providers, reader), true
 			}
 		}
 	}
 	return providers
-}
-
-type kindKey string
-
-// filesDefining lists, sorted, the files that define or generate objects of a
-// kind, as opposed to the many that refer to them.
-func (s *Site) filesDefining(kind string) []string {
-	return memo(s, kindKey(kind), func() []string {
-		quoted := regexp.QuoteMeta(kind)
-		defines := regexp.MustCompile(`(?m)(^kind|"kind")\s*:\s*["']?` + quoted + `\b|^(?i:` + quoted + `)Generator:`)
-		var files []string
-		for _, name := range s.Repo.Names {
-			if !snapshot.IsData(name) {
-				continue
-			}
-			// A generator's field spells the kind with a small first letter.
-			if file, err := s.Repo.File(name); err == nil && strings.Contains(file.Text, kind[1:]) && defines.MatchString(file.Text) {
-				files = append(files, name)
-			}
-		}
-		return files
-	})
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/transport"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
@@ -41,29 +43,50 @@ type identity struct {
 	bootstraps map[string]bool
 }
 
-func (s *Site) survey(ctx context.Context) {
+type surveyKey struct {
+	object *model.Object
+	parent *job.Job
+}
+
+// surveyAll gathers what the repository's own objects show, before any deployer
+// has patched them.
+func (w *walk) surveyAll(ctx context.Context, declared []Consumer) {
+	if len(w.signs) == 0 {
+		return
+	}
 	id := identity{
 		present: map[string]map[string]bool{}, absent: map[string]map[string]bool{},
 		proven: map[string]bool{}, bootstraps: map[string]bool{},
 	}
-	if head, err := s.Repo.Bytes(".git/HEAD"); err == nil {
+	if head, err := w.Repo.Bytes(".git/HEAD"); err == nil {
 		id.branch = strings.TrimPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/")
 	}
-	for _, url := range s.Repo.GitSettings(".git/config", "remote", "url") {
+	for _, url := range w.Repo.GitSettings(".git/config", "remote", "url") {
 		if address := hostedAt(url); address != "" {
 			id.remotes = append(id.remotes, address)
 		}
 	}
-	for _, consumer := range s.Declared {
-		for _, claim := range consumer.tool.Claims(ctx, consumer) {
+	for _, c := range declared {
+		found := Memo(w.Site, surveyKey{c.Object, c.parent}, func(site *Site) Survey {
+			site.Repo.Use(c.Site.Repo)
+			c.Site = site
+			return c.deployer.Survey(ctx, c)
+		})
+		for _, claim := range found.Claims {
 			// Every repository has a root, and a pinned revision has other files.
 			if name := Clean(claim.Path); name != "." && !claim.Git.Pinned {
-				_, err := s.Repo.Resolve(name)
-				id.record(claim.Git, name, err == nil, consumer.parent.Job.Home)
+				_, err := w.Repo.Resolve(name)
+				id.record(claim.Git, name, err == nil, c.parent.Home)
 			}
 		}
+		for _, kind := range found.Defaults {
+			w.defaulted[kind] = true
+		}
+		if found.PatchesChildren {
+			w.patchers = append(w.patchers, c.id)
+		}
 	}
-	s.identity = id
+	w.identity = id
 }
 
 func (id *identity) record(git Git, name string, isHere bool, claimant string) {

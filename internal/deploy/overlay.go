@@ -6,14 +6,14 @@ import (
 	"path"
 	"slices"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/build/kustomize"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
-// sharedBuild identifies a build to which the tool adds nothing of its own.
+// sharedBuild identifies a build to which the deployer adds nothing of its own.
 type sharedBuild struct {
-	repo                      *snapshot.Files
 	dir                       string
 	unrestricted, substituted bool
 }
@@ -21,7 +21,7 @@ type sharedBuild struct {
 // Kustomize plans a kustomize build that supersedes the plain jobs for the same
 // files. edits are set in the kustomization, and at is the field that names the
 // folder. finish may change the unit, but not its objects.
-func (c Consumer) Kustomize(request kustomize.Request, edits, at Field, finish func(context.Context, *model.Unit)) *Deployment {
+func (c Consumer) Kustomize(request kustomize.Request, edits, at Field, finish func(context.Context, *model.Unit)) *job.Job {
 	request.Name = request.Dir + " for " + c.String()
 	request.Fields, request.Origin = maps.Clone(edits.Map()), edits.Origin
 	if len(Mismatches(Patches, request.Fields["patches"])) > 0 {
@@ -32,35 +32,39 @@ func (c Consumer) Kustomize(request kustomize.Request, edits, at Field, finish f
 	}
 	overlays := c.Site.Overlays
 	file := overlays.File(request)
-	built := NewJob(func(ctx context.Context) *model.Unit {
-		if file == "" || len(request.Fields) > 0 {
+	built := &job.Job{Build: func(ctx context.Context) *model.Unit {
+		if file == "" || len(request.Fields) > 0 || request.Repo != nil {
 			located := request
 			located.At = at.At().Span
 			return overlays.Build(ctx, located)
 		}
 		// Many clusters often deploy one folder as it is.
-		key := sharedBuild{request.Repo, request.Dir, request.Unrestricted, request.Substituted}
-		return memo(c.Site, key, func() *model.Unit {
-			return overlays.Build(ctx, kustomize.Request{Repo: key.repo, Dir: key.dir, Unrestricted: key.unrestricted, Substituted: key.substituted})
+		key := sharedBuild{request.Dir, request.Unrestricted, request.Substituted}
+		return Memo(c.Site, key, func(site *Site) *model.Unit {
+			return site.Overlays.Build(ctx, kustomize.Request{Dir: key.dir, Unrestricted: key.unrestricted, Substituted: key.substituted})
 		})
-	})
+	}}
 	deployment := c.Deploy(overlays.Inputs(request), func(ctx context.Context) *model.Unit {
-		unit := *built.Units(ctx)[0]
-		unit.Name, unit.Objects, unit.Problems = request.Name, slices.Clone(unit.Objects), slices.Clone(unit.Problems)
-		finish(ctx, &unit)
-		return &unit
+		unit := built.Unit(ctx).Copy()
+		unit.Name = request.Name
+		finish(ctx, unit)
+		return unit
 	})
 	if request.Repo == nil {
 		c.Site.supersede(deployment, request, file)
+		// An object that deploys the folder which holds it is that cluster's root.
+		if c.IsTop() && snapshot.Within(request.Dir, c.parent.Home) && deployment.Cluster == c.parent.Cluster {
+			deployment.Cluster = request.Dir
+		}
 	}
-	built.Home, deployment.Provides = deployment.Job.Home, built
+	built.Home, deployment.Provides, deployment.At = deployment.Home, built, at.Place()
 	return deployment
 }
 
-func (s *Site) supersede(deployment *Deployment, request kustomize.Request, file string) {
+func (s *Site) supersede(deployment *job.Job, request kustomize.Request, file string) {
 	if file != "" {
 		// Naming the folder still selects all that its build finds.
-		deployment.Job.Home, deployment.Replaces = file, []string{file}
+		deployment.Home, deployment.Replaces = file, []string{file}
 	}
 	for _, resource := range request.Resources {
 		if !snapshot.IsData(resource) || s.Repo.IsDir(resource) {
@@ -73,20 +77,8 @@ func (s *Site) supersede(deployment *Deployment, request kustomize.Request, file
 	}
 	// A remote base or an inflated chart may define CRDs.
 	for _, home := range deployment.Replaces {
-		deployment.Job.Opaque = deployment.Job.Opaque || s.opaqueHomes()[home]
+		deployment.Opaque = deployment.Opaque || s.known().opaque[home]
 	}
-}
-
-type opaqueKey struct{}
-
-func (s *Site) opaqueHomes() map[string]bool {
-	return memo(s, opaqueKey{}, func() map[string]bool {
-		homes := map[string]bool{}
-		for _, job := range s.Jobs {
-			homes[job.Home] = homes[job.Home] || job.Opaque
-		}
-		return homes
-	})
 }
 
 // Components returns a tool's list of components for the kustomization in dir,

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
@@ -16,7 +17,7 @@ import (
 func (v *Values) AddOwnText(c Consumer, text Field) {
 	first := len(v.Layers)
 	v.AddText(text, false)
-	render, isRendered := c.unit.Input.(*helm.Render)
+	render, isRendered := model.StageOf[*helm.Render](c.unit)
 	if layer := v.Layers[first]; isRendered && !layer.Unknown && !c.isWrittenOut(text.Text()) {
 		origin := pasted{values: layer.Values, render: render, name: c.Name(), text: text}
 		v.Layers[first] = helm.Layer{Values: layer.Values, Origin: origin, Shared: func() bool { return true }}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/build/kustomize"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/suggest"
@@ -55,9 +56,9 @@ type Tree struct {
 
 // Here returns the working tree if a source is, or very likely is, this repository.
 func (s *Site) Here(git Git) (Tree, bool) {
-	kin := s.identity.kinship(git)
+	kin := s.known().identity.kinship(git)
 	tree := Tree{Files: s.Repo}
-	tree.OtherBranch = !slices.Contains([]string{"", "HEAD", "main", "master", s.identity.branch}, git.Revision)
+	tree.OtherBranch = !slices.Contains([]string{"", "HEAD", "main", "master", s.known().identity.branch}, git.Revision)
 	tree.Certain = kin == certain && !tree.OtherBranch && !git.Rearranged
 	return tree, kin != foreign
 }
@@ -73,7 +74,7 @@ func (s *Site) Fetched(git Git, named Field) (Tree, []model.Finding) {
 	if ref.Revision == "HEAD" {
 		ref.Revision = ""
 	}
-	files := memo(s, ref, func() *snapshot.Files {
+	files := snapshot.Memo(s.Repo, ref, func(*snapshot.Files) *snapshot.Files {
 		fsys, cached := s.Remote.Git(ref)
 		if !cached {
 			return nil
@@ -91,7 +92,7 @@ func (s *Site) Fetched(git Git, named Field) (Tree, []model.Finding) {
 // From plans a deployment from a git source: at once if that is this repository,
 // and otherwise when the job runs, from the cache. plan gets a Tree without a
 // Repo if the files are not at hand, and may return nil.
-func (c Consumer) From(git Git, named Field, plan func(Tree) *Deployment) *Deployment {
+func (c Consumer) From(git Git, named Field, plan func(Tree) *job.Job) *job.Job {
 	if tree, isHere := c.Site.Here(git); isHere {
 		return plan(tree)
 	}
@@ -103,11 +104,12 @@ func (c Consumer) From(git Git, named Field, plan func(Tree) *Deployment) *Deplo
 		if tree.Files != nil {
 			inner = cmp.Or(plan(tree), outline)
 		}
-		unit := *inner.Job.Units(ctx)[0]
+		unit := inner.Unit(ctx).Copy()
 		unit.Problems = slices.Concat(unit.Problems, notes)
-		return &unit
+		return unit
 	})
-	deployment.Job.Inputs, deployment.Job.Opaque = outline.Job.Inputs, !c.Site.Remote.IsVoid()
+	deployment.Inputs, deployment.Passes, deployment.Opaque = outline.Inputs, outline.Passes, !c.Site.Remote.IsVoid()
+	deployment.At = named.Place()
 	return deployment
 }
 
@@ -155,7 +157,7 @@ func (t Tree) Request(dir string) kustomize.Request {
 // the outermost folder that holds both it and the top of the consumer's tree.
 func (c Consumer) BelowAnAncestor(name string) string {
 	dir := "."
-	for step := range strings.SplitSeq(c.parent.top().Job.Home, "/") {
+	for step := range strings.SplitSeq(c.parent.Top().Home, "/") {
 		if found := path.Join(dir, name); c.Site.Repo.IsDir(found) {
 			return found
 		}
@@ -180,7 +182,7 @@ func (t Tree) DidYouMean(name string) string {
 	for !t.IsDir(path.Dir(name)) && path.Dir(name) != "." {
 		name = path.Dir(name)
 	}
-	entries, _ := fs.ReadDir(t.FS, path.Dir(name)) // without them there is just no hint
+	entries, _ := fs.ReadDir(t, path.Dir(name)) // without them there is just no hint
 	var names []string
 	for _, entry := range entries {
 		names = append(names, entry.Name())

@@ -17,6 +17,8 @@ import (
 type Values struct {
 	Layers   []helm.Layer
 	Problems []model.Finding
+	// Sources are those that AddFrom was given.
+	Sources []any
 }
 
 // unknownLayer stands for values that a field names but that cannot be read offline.

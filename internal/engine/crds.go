@@ -1,117 +1,120 @@
 package engine
 
 import (
-	"context"
 	"fmt"
 	"slices"
-	"strings"
-	"sync"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
+	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
-	"github.com/kval-lint/kval-lint/internal/ground/once"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/inventory"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
-// A crdIndex finds the CRDs for a kind, building only the jobs that may make one.
-type crdIndex struct {
-	ctx   context.Context
-	given []*model.Object
-	// makers are the jobs that read a file which mentions a CRD, or that are opaque.
-	makers []crdMaker
-	// files are all such files, for the CRDs that no job makes.
-	files []*crdFile
-	found once.Map[string, []*model.Object] // by group/kind
-}
+type (
+	crdKey    struct{ group, kind string }
+	makersKey struct{}
+	parsedKey string
+)
 
-type crdMaker struct {
-	job   *model.Job
-	files []*crdFile
-}
-
-type crdFile struct {
-	kinds   func() map[string]bool
-	objects func() []*model.Object
-}
-
-func newCRDIndex(ctx context.Context, plan *model.Plan, given []*source.File) (*crdIndex, error) {
-	index := &crdIndex{ctx: ctx}
-	for _, file := range given {
+func readCRDs(files []*source.File) (objects []*model.Object, err error) {
+	for _, file := range files {
 		for _, doc := range source.Parse(file) {
 			if doc.Err != nil {
 				return nil, fmt.Errorf("reading CRDs: %w", doc.Err)
 			}
-			index.given = append(index.given, model.Objects(doc.Fields(), doc)...)
+			objects = append(objects, model.Objects(doc.Fields(), doc)...)
 		}
 	}
-
-	byName := map[string]*crdFile{}
-	load := func(name string) *crdFile {
-		known, seen := byName[name]
-		if !seen && snapshot.IsData(name) {
-			if file, err := plan.Repo.File(name); err == nil && strings.Contains(file.Text, model.CRDKind) {
-				known = newCRDFile(file)
-				byName[name], index.files = known, append(index.files, known)
-			}
-		}
-		return known
-	}
-	for _, job := range plan.Jobs {
-		maker := crdMaker{job: job}
-		for _, name := range plan.Files(job) {
-			if file := load(name); file != nil {
-				maker.files = append(maker.files, file)
-			}
-		}
-		if job.Opaque || len(maker.files) > 0 {
-			index.makers = append(index.makers, maker)
-		}
-	}
-	return index, nil
+	return objects, nil
 }
 
-func newCRDFile(file *source.File) *crdFile {
-	return &crdFile{
-		kinds: sync.OnceValue(func() map[string]bool { return model.KindsIn(file.Text) }),
-		objects: sync.OnceValue(func() []*model.Object {
-			var objects []*model.Object
+// crds finds the CRDs for a kind, building only the jobs that may make one.
+func (e *Engine) crds(files *snapshot.Files, group, kind string) []*model.Object {
+	return snapshot.Memo(files, crdKey{group, kind}, func(files *snapshot.Files) (crds []*model.Object) {
+		collect := func(objects []*model.Object) {
+			for _, object := range objects {
+				if definesGroup, definesKind, _ := object.Defines(); definesGroup == group && definesKind == kind {
+					crds = append(crds, object)
+				}
+			}
+		}
+		mentions := func(name string) bool {
+			mentioned := inventory.Of(files, name).Kinds().Mentioned
+			return mentioned[kind] && mentioned[model.CRDKind]
+		}
+		collect(e.given)
+		makers := snapshot.Memo(files, makersKey{}, e.crdMakers)
+		for _, maker := range makers.jobs {
+			if maker.opaque || slices.ContainsFunc(maker.files, mentions) {
+				current := e.byID[maker.id]
+				files.Use(current.Repo)
+				collect(current.MayDefine(e.ctx, kind))
+			}
+		}
+		if len(crds) > 0 {
+			return crds
+		}
+		// A CRD that is switched off or whose build fails is still the best there is.
+		for _, name := range makers.files {
+			if mentions(name) {
+				collect(objectsIn(files, name))
+			}
+		}
+		return crds
+	})
+}
+
+// crdMakers are the jobs that read a file which mentions a CRD, or that are
+// opaque, and all such files.
+type crdMakers struct {
+	jobs  []crdMaker
+	files []string
+}
+
+// A crdMaker names its job by ID, so that the list outlasts edits to the job's files.
+type crdMaker struct {
+	id     string
+	opaque bool
+	files  []string
+}
+
+func (e *Engine) crdMakers(files *snapshot.Files) (makers crdMakers) {
+	files.Assume(deploy.Outline)
+	withCRD, listed := inventory.With(files, inventory.CRD), map[string]bool{}
+	for _, j := range e.plan.Jobs {
+		maker := crdMaker{id: j.ID, opaque: j.Opaque}
+		for _, name := range j.Files(files.Untracked()) {
+			if _, has := slices.BinarySearch(withCRD, name); !has {
+				continue
+			}
+			if maker.files = append(maker.files, name); !listed[name] {
+				makers.files, listed[name] = append(makers.files, name), true
+			}
+		}
+		if j.Opaque || len(maker.files) > 0 {
+			makers.jobs = append(makers.jobs, maker)
+		}
+	}
+	return makers
+}
+
+func byID(jobs []*job.Job) map[string]*job.Job {
+	index := make(map[string]*job.Job, len(jobs))
+	for _, j := range jobs {
+		index[j.ID] = j
+	}
+	return index
+}
+
+func objectsIn(files *snapshot.Files, name string) []*model.Object {
+	return snapshot.Memo(files, parsedKey(name), func(files *snapshot.Files) (objects []*model.Object) {
+		if file, err := files.File(name); err == nil {
 			for _, doc := range source.Parse(file) {
 				objects = append(objects, model.Objects(doc.Fields(), doc)...)
 			}
-			return objects
-		}),
-	}
-}
-
-func (x *crdIndex) find(group, kind string) []*model.Object {
-	return x.found.Get(group+"/"+kind, func() []*model.Object { return x.search(group, kind) })
-}
-
-func (x *crdIndex) search(group, kind string) []*model.Object {
-	var crds []*model.Object
-	collect := func(objects []*model.Object) {
-		for _, object := range objects {
-			if definesGroup, definesKind, _ := object.Defines(); definesGroup == group && definesKind == kind {
-				crds = append(crds, object)
-			}
 		}
-	}
-	mentions := func(file *crdFile) bool { return file.kinds()[kind] && file.kinds()[model.CRDKind] }
-
-	collect(x.given)
-	for _, maker := range x.makers {
-		if maker.job.Opaque || slices.ContainsFunc(maker.files, mentions) {
-			collect(maker.job.MayDefine(x.ctx, kind))
-		}
-	}
-	if len(crds) > 0 {
-		return crds
-	}
-	// A CRD that is switched off or whose build fails is still the best there is.
-	for _, file := range x.files {
-		if mentions(file) {
-			collect(file.objects())
-		}
-	}
-	return crds
+		return objects
+	})
 }

@@ -19,10 +19,7 @@ func merge(outcomes []outcome) *Result {
 	for _, out := range outcomes {
 		all = append(all, out.findings...)
 		result.Files = append(result.Files, out.files...)
-		result.Counts.Builds += out.counts.Builds
-		result.Counts.Objects += out.counts.Objects
-		result.Counts.WithoutSchema += out.counts.WithoutSchema
-		result.Counts.Skipped += out.counts.Skipped
+		result.Counts.Add(out.counts)
 	}
 	slices.SortFunc(result.Files, func(a, b *source.File) int { return cmp.Compare(a.Path, b.Path) })
 	result.Files = slices.Compact(result.Files)
@@ -69,7 +66,7 @@ func withoutIdleNotes(findings []model.Finding) []model.Finding {
 
 func compareFaults(a, b unitFinding) int {
 	return cmp.Or(cmp.Compare(a.Span.File.Path, b.Span.File.Path), cmp.Compare(a.Span.Start, b.Span.Start),
-		cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
+		cmp.Compare(a.Rule.ID, b.Rule.ID), cmp.Compare(a.Message, b.Message))
 }
 
 // mergeEqual makes one finding of a fault that several units reach.
@@ -80,6 +77,8 @@ func mergeEqual(equal []unitFinding) model.Finding {
 		if other.unit != "" {
 			units = append(units, other.unit)
 		}
+		// It is as grave as it is in any unit.
+		finding.Lowered = min(finding.Lowered, other.Lowered)
 		// A fix must be sure in every unit that shares the line.
 		if len(other.Edits) == 0 {
 			finding.Edits = nil

@@ -6,11 +6,11 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/kval-lint/kval-lint/internal/build/helm"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
 // Options say what one run checks. Zero values give the defaults.
@@ -18,10 +18,12 @@ type Options struct {
 	// FS is the repository, and must be confined to it.
 	FS fs.FS
 	// Targets choose what is reported. None means everything.
-	Targets []Target
+	Targets []model.Target
 	// Excluded reports the paths that are known but neither checked nor counted.
 	Excluded  func(path string) bool
 	Analyzers []*analysis.Analyzer
+	// Enabled reports whether a rule is on for any path. Nil means that all are.
+	Enabled func(*model.Rule) bool
 
 	// Kubernetes is the release that the user chose, or nil for the newest.
 	// Feature gates are process-wide, so runs that overlap must agree on it.
@@ -29,9 +31,9 @@ type Options struct {
 	// CRDFiles hold further CustomResourceDefinitions. They are not checked.
 	CRDFiles []*source.File
 	// Catalog finds JSON Schemas for the kinds that have no CRD.
-	Catalog func(apiVersion, kind string) (model.Schema, bool)
+	Catalog func(apiVersion, kind string) (target.Schema, bool)
 	// ValueSets are further ways to render charts.
-	ValueSets []ValueSet
+	ValueSets []model.ValueSet
 	// SkipKinds are not checked, and RejectKinds are errors. Each is "Kind" or
 	// "apiVersion/Kind".
 	SkipKinds, RejectKinds []string
@@ -45,30 +47,11 @@ type Options struct {
 	Progress func(done, total int)
 }
 
-// A Target is a file or folder, relative to the repository root and free of links.
-type Target struct {
-	Path string
-	// Recursive is set for "dir/...". A folder without it stands for the files
-	// directly in it, and for the chart or kustomization that it is.
-	Recursive bool
-}
-
-// A ValueSet is a chart folder and the values files to render it with.
-type ValueSet = helm.ValueSet
-
 // A Result is what a run found, before severities and suppression.
 type Result struct {
 	// Findings are merged across units and sorted by path, place, rule and message.
 	Findings []model.Finding
 	// Files are the selected files that took part in a check, sorted by path.
 	Files  []*source.File
-	Counts Counts
-}
-
-// Counts say what was checked and what was not.
-type Counts struct {
-	// Builds counts kustomize builds and chart renders.
-	Builds int
-	// Objects counts every object met; the other two are parts of it.
-	Objects, WithoutSchema, Skipped int
+	Counts model.Counts
 }

@@ -11,13 +11,14 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
-func judgeBuiltIn(cluster *model.Cluster, kind *api.Kind, object *model.Object) *Verdict {
-	release := cluster.API
+func judgeBuiltIn(server *target.Server, kind *api.Kind, object *model.Object) *Verdict {
+	release := server.API
 	verdict := &Verdict{Basis: BuiltIn, BuiltInKind: kind}
 	if kind.Served.Has(release.Minor) {
-		verdict.Faults = checkServed(cluster, kind, object)
+		verdict.Faults = checkServed(server, kind, object)
 		return verdict
 	}
 
@@ -41,7 +42,7 @@ func judgeBuiltIn(cluster *model.Cluster, kind *api.Kind, object *model.Object) 
 	}
 	moved := &model.Object{Data: maps.Clone(data), Partial: object.Partial}
 	moved.Data["apiVersion"] = verdict.Successor.APIVersion
-	for _, fault := range checkServed(cluster, verdict.Successor, moved) {
+	for _, fault := range checkServed(server, verdict.Successor, moved) {
 		_, written := fault.Path.Lookup(object.Data)
 		sameInEveryVersion := slices.Contains(fault.Path, "containers") || fault.Path.HasPrefix(source.Path{"metadata", "name"})
 		if written && sameInEveryVersion {
@@ -55,10 +56,10 @@ func judgeBuiltIn(cluster *model.Cluster, kind *api.Kind, object *model.Object) 
 
 // checkServed does what the server does on a create, but goes on after a field
 // that does not decode, so that one run shows every fault.
-func checkServed(cluster *model.Cluster, kind *api.Kind, object *model.Object) []Fault {
-	release := cluster.API
+func checkServed(server *target.Server, kind *api.Kind, object *model.Object) []Fault {
+	release := server.API
 	shape := checkShape(release, kind.Type, object)
-	rejections, warnings := createSharingCEL(cluster, kind, shape.repaired)
+	rejections, warnings := createSharingCEL(server, kind, shape.repaired)
 	// No feature gate covers this warning, which came with 1.36.
 	if release.Minor < 36 {
 		warnings = slices.DeleteFunc(slices.Clone(warnings), func(text string) bool { return strings.HasPrefix(text, "spec.externalIPs is deprecated") })

@@ -9,29 +9,30 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
 // CustomType returns the type that a CRD gives to a field of a custom resource.
 // It returns nil unless every copy of the CRD agrees, and every other version
 // that has the field too, since a chart may choose its version.
-func CustomType(cluster *model.Cluster, object *model.Object, field source.Path) *api.Type {
+func CustomType(server *target.Server, object *model.Object, field source.Path) *api.Type {
 	if object.Group() == "" {
 		return nil
 	}
 	own := object.Version()
 	var agreed *api.Type
-	for _, crd := range cluster.CRDs(object.Group(), object.Kind()) {
+	for _, crd := range server.CRDs(object.Group(), object.Kind()) {
 		versions := servedVersions(crd)
 		if !slices.Contains(versions, own) {
 			continue
 		}
 		for _, version := range versions {
-			compiled := compileOnce(cluster, crd, version)
+			compiled := compileOnce(server, crd, version)
 			if compiled == nil {
 				return nil
 			}
-			root := model.Memo(cluster, typeOfDefinition{compiled}, func() *api.Type { return typeOf("", compiled.schema) })
-			kind := cluster.API.TypeAt(root, field)
+			root := target.Memo(server, typeOfDefinition{compiled}, func() *api.Type { return typeOf("", compiled.schema) })
+			kind := server.API.TypeAt(root, field)
 			if kind == nil && version != own {
 				continue
 			}

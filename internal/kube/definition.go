@@ -18,6 +18,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
 // A definition is one version of a CRD, compiled as the server compiles it.
@@ -56,12 +57,12 @@ type (
 
 // compileOnce compiles each distinct CRD version once. It returns nil for one
 // that the server would not install, which says nothing about its resources.
-func compileOnce(cluster *model.Cluster, crd *model.Object, version string) *definition {
-	return model.Memo(cluster, definitionOf{crd, version}, func() *definition {
-		return model.Memo(cluster, definitionLike{digest([]any{crd.APIVersion(), crd.Data["spec"]}), version}, func() *definition {
+func compileOnce(server *target.Server, crd *model.Object, version string) *definition {
+	return target.Memo(server, definitionOf{crd, version}, func() *definition {
+		return target.Memo(server, definitionLike{digest([]any{crd.APIVersion(), crd.Data["spec"]}), version}, func() *definition {
 			for _, entry := range source.Get[[]any](crd.Data, "spec", "versions") {
 				if source.Get[string](entry, "name") == version && crd.APIVersion() == apiextensionsv1.SchemeGroupVersion.String() {
-					return compile(cluster.API, crd, entry.(map[string]any))
+					return compile(server.API, crd, entry.(map[string]any))
 				}
 			}
 			return nil

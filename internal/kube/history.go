@@ -82,4 +82,18 @@ func (j Judged) leftDirective(fault Fault) Fault {
 	return fault
 }
 
+// withLeftDirectives returns the verdict with leftDirective applied, which equal
+// objects with other histories do not share.
+func (j Judged) withLeftDirectives() *Verdict {
+	if !slices.ContainsFunc(j.Faults, func(f Fault) bool { return f.Class == Unknowable && f.Part == source.Key }) {
+		return j.Verdict
+	}
+	own := *j.Verdict
+	own.Faults = slices.Clone(own.Faults)
+	for i, fault := range own.Faults {
+		own.Faults[i] = j.leftDirective(fault)
+	}
+	return &own
+}
+
 const retainKeys = "$retainKeys"

@@ -7,11 +7,12 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
 // A Judge gives verdicts on the objects of one unit.
 type Judge struct {
-	cluster *model.Cluster
+	server *target.Server
 	// shared is set for built units, where the same object comes up many times.
 	shared bool
 	own    map[groupKind][]*model.Object // the unit's CRDs
@@ -20,8 +21,8 @@ type Judge struct {
 type groupKind struct{ group, kind string }
 
 // newJudge returns a judge for a unit's objects, or objects like them.
-func newJudge(cluster *model.Cluster, unit *model.Unit) *Judge {
-	judge := &Judge{cluster: cluster, shared: unit.Name != ""}
+func newJudge(server *target.Server, unit *model.Unit) *Judge {
+	judge := &Judge{server: server, shared: len(unit.Stages) > 0}
 	for _, object := range unit.Objects {
 		if group, kind, isCRD := object.Defines(); isCRD {
 			if judge.own == nil {
@@ -41,11 +42,11 @@ func (j *Judge) Verdict(object *model.Object) *Verdict {
 		object = decrypted
 	}
 	if kind := api.AnyKind(object.APIVersion(), object.Kind()); kind != nil {
-		judge := func() *Verdict { return guarded(func() *Verdict { return judgeBuiltIn(j.cluster, kind, object) }) }
+		judge := func() *Verdict { return guarded(func() *Verdict { return judgeBuiltIn(j.server, kind, object) }) }
 		if _, _, isCRD := object.Defines(); !j.shared && !isCRD {
 			return judge()
 		}
-		return model.Memo(j.cluster, verdictKey{object: digest(object.Data), partial: object.Partial}, judge)
+		return target.Memo(j.server, verdictKey{object: digest(object.Data), partial: object.Partial}, judge)
 	}
 	if object.APIVersion() != "" && object.Kind() != "" && strings.Contains(object.Group(), ".") {
 		if verdict := guarded(func() *Verdict { return j.judgeCustom(object) }); verdict != nil {
@@ -66,7 +67,7 @@ type verdictKey struct {
 func (j *Judge) judgeCustom(object *model.Object) *Verdict {
 	copies := j.own[groupKind{object.Group(), object.Kind()}]
 	if len(copies) == 0 {
-		copies = j.cluster.CRDs(object.Group(), object.Kind())
+		copies = j.server.CRDs(object.Group(), object.Kind())
 	}
 	var best *Verdict
 	var served []string
@@ -78,12 +79,12 @@ func (j *Judge) judgeCustom(object *model.Object) *Verdict {
 		if !slices.Contains(versions, version) {
 			continue
 		}
-		compiled := compileOnce(j.cluster, crd, version)
+		compiled := compileOnce(j.server, crd, version)
 		if compiled == nil {
 			unusable = true
 			continue
 		}
-		verdict := compiled.judge(j.cluster.API, object)
+		verdict := compiled.judge(j.server.API, object)
 		if !verdict.Rejected() {
 			return verdict
 		}

@@ -6,8 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
 type policySpec struct {
@@ -18,7 +18,7 @@ type policySpec struct {
 // createSharingCEL is create, but validates each distinct admission policy spec
 // once. Setting up CEL for one costs as much as a hundred other objects, and
 // overlays and releases repeat a policy under many names.
-func createSharingCEL(cluster *model.Cluster, kind *api.Kind, data map[string]any) (field.ErrorList, []string) {
+func createSharingCEL(server *target.Server, kind *api.Kind, data map[string]any) (field.ErrorList, []string) {
 	if !strings.HasSuffix(kind.Name, "AdmissionPolicy") {
 		return create(kind, data)
 	}
@@ -26,7 +26,7 @@ func createSharingCEL(cluster *model.Cluster, kind *api.Kind, data map[string]an
 		rejections, warnings := create(kind, map[string]any{name: data[name]})
 		return slices.DeleteFunc(rejections, func(err *field.Error) bool { return !strings.HasPrefix(err.Field, name) }), warnings
 	}
-	inSpec := model.Memo(cluster, policySpec{kind, digest(data["spec"])}, func() field.ErrorList {
+	inSpec := target.Memo(server, policySpec{kind, digest(data["spec"])}, func() field.ErrorList {
 		rejections, _ := only("spec") // policies have no warnings of their own
 		return rejections
 	})

@@ -23,7 +23,7 @@ func allocate(service *core.Service) {
 	}
 }
 
-// checkAllocation gives the allocator's objections that hold on any cluster,
+// checkAllocation gives the allocator's objections that hold on any server,
 // and a warning for the one that holds unless the cluster is set up otherwise.
 func checkAllocation(service *core.Service) (rejections field.ErrorList, warnings []string) {
 	spec := &service.Spec

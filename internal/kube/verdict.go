@@ -4,42 +4,34 @@ package kube
 
 import (
 	"fmt"
-	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 
-	"golang.org/x/tools/go/analysis"
-
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
-// Analyzer judges each object of a unit once, for the analyzers that report
-// the different sorts of fault. Its result is a []Judged.
-var Analyzer = &analysis.Analyzer{
-	Name:       "verdict",
-	Doc:        "asks Kubernetes' own validation about every object",
-	Requires:   []*analysis.Analyzer{model.Root},
-	ResultType: reflect.TypeFor[[]Judged](),
-	Run: func(pass *analysis.Pass) (any, error) {
-		scope := model.ScopeOf(pass)
-		judge := newJudge(scope.Cluster, scope.Unit)
-		judged := make([]Judged, len(scope.Objects))
-		for i, object := range scope.Objects {
-			judged[i] = Judged{Object: object, Verdict: judge.Verdict(object)}
-			if history, has := object.Origin.(source.History); has && !object.Partial {
-				judged[i].history = history
-				judged[i].tried = sync.OnceValue(func() []trial { return judged[i].trials(judge, history) })
-			}
-			if cause := judged[i].crash; cause != nil {
-				model.Report(pass, model.Crash(object.Origin.Locate(nil, source.Key).Span, cause))
-			}
+// JudgeAll judges each object of a unit. A panic in Kubernetes' code is returned
+// as a finding.
+func JudgeAll(server *target.Server, unit *model.Unit) (judged []Judged, crashes []model.Finding) {
+	judge := newJudge(server, unit)
+	judged = make([]Judged, len(unit.Objects))
+	for i, object := range unit.Objects {
+		judged[i] = Judged{Object: object, Verdict: judge.Verdict(object)}
+		if history, has := object.Origin.(source.History); has && !object.Partial {
+			judged[i].history = history
+			judged[i].tried = sync.OnceValue(func() []trial { return judged[i].trials(judge, history) })
 		}
-		return judged, nil
-	},
+		judged[i].Verdict = judged[i].withLeftDirectives()
+		if cause := judged[i].crash; cause != nil {
+			crashes = append(crashes, model.Crash(object.Origin.Locate(nil, source.Key).Span, cause))
+		}
+	}
+	return judged, crashes
 }
 
 // Judged is an object with its verdict.
@@ -51,9 +43,6 @@ type Judged struct {
 	history source.History
 	tried   func() []trial
 }
-
-// ResultOf returns the verdicts for a pass whose analyzer requires Analyzer.
-func ResultOf(pass *analysis.Pass) []Judged { return pass.ResultOf[Analyzer].([]Judged) }
 
 // A Basis is what an object was judged against.
 type Basis int
@@ -117,9 +106,12 @@ const (
 	Unknowable
 )
 
-var classRules = map[Class]string{
-	UnknownField: "unknown-field", WrongType: "field-type", Missing: "missing-field",
-	Invalid: "invalid-value", Warning: "server-warning", Unknowable: model.RuleUnknownValue,
+// RuleWarning is for what the server accepts with a warning.
+var RuleWarning = model.ForAuthors("server-warning")
+
+var classRules = map[Class]*model.Rule{
+	UnknownField: model.RuleUnknownField, WrongType: model.RuleFieldType, Missing: model.RuleMissingField,
+	Invalid: model.RuleInvalidValue, Warning: RuleWarning, Unknowable: model.RuleUnknownValue,
 }
 
 // A Fault is one thing wrong with an object.
@@ -159,7 +151,6 @@ func (j Judged) withoutValue(fault Fault) Fault {
 
 // Finding traces a fault to the line to edit.
 func (j Judged) Finding(fault Fault) model.Finding {
-	fault = j.leftDirective(fault)
 	own := j.Origin.Locate(fault.Path, fault.Part)
 	location := j.cause(fault, own)
 	if own.Secret {

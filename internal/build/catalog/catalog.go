@@ -22,6 +22,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/input/remote"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
 var errNotFetched = errors.New("not fetched")
@@ -40,7 +41,7 @@ type Catalog struct {
 	patterns []pattern
 	store    remote.Store
 	// schemas holds one for each apiVersion and kind.
-	schemas once.Map[[2]string, model.Schema]
+	schemas once.Map[[2]string, target.Schema]
 }
 
 // New checks the templates and reads nothing. The release is nil unless the
@@ -65,14 +66,14 @@ func New(locations []Location, release *api.Release, store remote.Store) (*Catal
 // Lookup is engine.Options.Catalog. Each kind's schema is compiled once, on first
 // use. When there is none because one is unfetched or broken, it returns false
 // with a Schema that only says so.
-func (c *Catalog) Lookup(apiVersion, kind string) (model.Schema, bool) {
-	found := c.schemas.Get([2]string{apiVersion, kind}, func() model.Schema { return c.find(apiVersion, kind) })
+func (c *Catalog) Lookup(apiVersion, kind string) (target.Schema, bool) {
+	found := c.schemas.Get([2]string{apiVersion, kind}, func() target.Schema { return c.find(apiVersion, kind) })
 	_, usable := found.(*schema)
 	return found, usable
 }
 
-func (c *Catalog) find(apiVersion, kind string) model.Schema {
-	var excuse model.Schema
+func (c *Catalog) find(apiVersion, kind string) target.Schema {
+	var excuse target.Schema
 	for _, pattern := range c.patterns {
 		for _, name := range pattern.expand(apiVersion, kind) {
 			found, err := c.load(pattern.files, name)

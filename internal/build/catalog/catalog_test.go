@@ -14,6 +14,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
 const (
@@ -46,7 +47,7 @@ func open(t *testing.T, store remote.Store, locations ...catalog.Location) *cata
 	return opened
 }
 
-func check(schema model.Schema, body string, partial bool) string {
+func check(schema target.Schema, body string, partial bool) string {
 	document := source.Parse(source.NewFile("w.yaml", []byte("apiVersion: example.com/v1\nkind: Widget\n"+body)))[0]
 	var lines []string
 	for _, finding := range schema.Check(&model.Object{Data: document.Fields(), Origin: document, Partial: partial}) {

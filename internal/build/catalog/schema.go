@@ -10,11 +10,11 @@ import (
 
 // rules has a warning for unknown keys, because a catalog's copy of a CRD is
 // often older than the one in the cluster.
-var rules = map[jsonschema.Kind]string{
-	jsonschema.UnknownKey: "catalog-unknown-field",
-	jsonschema.MissingKey: "missing-field",
-	jsonschema.WrongType:  "field-type",
-	jsonschema.Other:      "invalid-value",
+var rules = map[jsonschema.Kind]*model.Rule{
+	jsonschema.UnknownKey: RuleUnknownField,
+	jsonschema.MissingKey: model.RuleMissingField,
+	jsonschema.WrongType:  model.RuleFieldType,
+	jsonschema.Other:      model.RuleInvalidValue,
 	jsonschema.OverLimit:  model.RuleLimit,
 }
 
@@ -25,7 +25,7 @@ type schema struct {
 	compiled *jsonschema.Schema
 }
 
-// Check implements model.Schema.
+// Check implements target.Schema.
 func (s *schema) Check(object *model.Object) []model.Finding {
 	var findings []model.Finding
 	for _, violation := range s.compiled.Validate(object.Data) {
@@ -78,9 +78,15 @@ func (s *schema) finding(object *model.Object, violation jsonschema.Violation) m
 }
 
 // unusable stands in for a schema that exists but cannot be applied.
-type unusable struct{ rule, message string }
+type unusable struct {
+	rule    *model.Rule
+	message string
+}
 
-// Check implements model.Schema.
+// Check implements target.Schema.
 func (u unusable) Check(object *model.Object) []model.Finding {
 	return []model.Finding{{Rule: u.rule, Message: u.message, Span: object.Origin.Locate(source.Path{"kind"}, source.Value).Span}}
 }
+
+// RuleUnknownField is for a field that a catalog's schema does not have.
+var RuleUnknownField = model.ForAuthors("catalog-unknown-field")

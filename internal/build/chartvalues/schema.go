@@ -10,8 +10,8 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
 	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
-	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
 // A Schema is a chart's values.schema.json.
@@ -34,23 +34,23 @@ type schemaKey struct{ *source.File }
 
 // SchemaOf returns the schema of a chart, or nil if it has none. A file is
 // compiled once in a run.
-func SchemaOf(cluster *model.Cluster, chart *helm.Chart) *Schema {
+func SchemaOf(server *target.Server, chart *helm.Chart) *Schema {
 	if chart.Schema == nil {
 		return nil
 	}
-	return model.Memo(cluster, schemaKey{chart.Schema}, func() *Schema { return compile(cluster, chart.Schema) })
+	return target.Memo(server, schemaKey{chart.Schema}, func() *Schema { return compile(server, chart.Schema) })
 }
 
 // OutlineOf returns what a chart's schema demands of its values: nothing, if it
 // has no schema that Helm would take.
-func OutlineOf(cluster *model.Cluster, chart *helm.Chart) jsonschema.Outline {
-	if schema := SchemaOf(cluster, chart); schema != nil && schema.Schema != nil {
+func OutlineOf(server *target.Server, chart *helm.Chart) jsonschema.Outline {
+	if schema := SchemaOf(server, chart); schema != nil && schema.Schema != nil {
 		return schema.Outline()
 	}
 	return jsonschema.Outline{}
 }
 
-func compile(cluster *model.Cluster, file *source.File) *Schema {
+func compile(server *target.Server, file *source.File) *Schema {
 	schema := &Schema{document: sync.OnceValue(func() source.Origin {
 		if documents := source.Parse(file); len(documents) > 0 && documents[0].Err == nil {
 			return documents[0]
@@ -66,7 +66,7 @@ func compile(cluster *model.Cluster, file *source.File) *Schema {
 		return schema
 	}
 	var faults []jsonschema.Violation
-	schema.Schema, faults = jsonschema.Compile(raw, jsonschema.Options{Remote: cluster.Remote.File})
+	schema.Schema, faults = jsonschema.Compile(raw, jsonschema.Options{Remote: server.Remote.File})
 	for _, fault := range faults {
 		schema.Faults = append(schema.Faults, Fault{schema.Locate(fault.Path, fault.Part), fault.Message})
 	}

@@ -71,7 +71,7 @@ func (m *manifest) broughtAbout(b blame, field source.Path, location source.Loca
 		return location
 	}
 	if r.isRefusedBySchema(cause) {
-		return unreported
+		return m.explained()
 	}
 	writes.Message += " because of this value"
 	location = r.Locate(cause, source.Value).AtMost(max(b.trust, source.Derived))

@@ -9,6 +9,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/inventory"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
@@ -25,7 +26,7 @@ func (c *content) findCRDTexts() []crdText {
 		isText := snapshot.IsData(f.name) || strings.HasPrefix(f.name, "templates/")
 		if isText && !strings.HasPrefix(f.name, "charts/") && strings.Contains(f.text().Text, model.CRDKind) {
 			parse := sync.OnceValue(func() []*source.Document { return source.Parse(f.text()) })
-			texts = append(texts, crdText{name: f.name, kinds: model.KindsIn(f.text().Text), documents: parse})
+			texts = append(texts, crdText{name: f.name, kinds: inventory.KindsIn(f.text().Text).Mentioned, documents: parse})
 		}
 	}
 	return texts

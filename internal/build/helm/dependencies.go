@@ -118,7 +118,7 @@ func (l *loader) dependency(ref remote.Chart, parent place, at source.Span) *con
 		l.report(model.RuleNotChecked, at, missing+" or elsewhere in the repository"+rest)
 		return nil
 	}
-	archive, cached := l.env.Remote.Chart(ref)
+	archive, cached := l.store.Chart(ref)
 	if !cached {
 		l.report(model.RuleMissingInput, at, missing+rest+" until you run `kval-lint fetch`")
 		return nil

@@ -150,7 +150,7 @@ func (r *folderReader) walk(dir, name string, open []string) error {
 	if slices.Contains(open, dir) {
 		return nil
 	}
-	entries, err := fs.ReadDir(r.tree.FS, dir)
+	entries, err := fs.ReadDir(r.tree, dir)
 	if err != nil {
 		return err
 	}

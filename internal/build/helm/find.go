@@ -23,7 +23,7 @@ const (
 // A Package is a chart that has been found. It is loaded once, on first use.
 type Package struct {
 	// Inputs are the repository's folders and files that the chart is read from,
-	// and Opaque says that archives or fetched charts take part: see model.Job.
+	// and Opaque says that archives or fetched charts take part: see job.Job.
 	Inputs []string
 	Opaque bool
 
@@ -43,20 +43,23 @@ func (b *Builder) Local(files *snapshot.Files, name string) *Package {
 	if !found {
 		return nil
 	}
-	return b.packages.Get(at, func() *Package {
-		found := &Package{load: sync.OnceValue(func() *loaded { return newLoader(b.env).root(at) })}
+	return snapshot.Memo(files, localKey(at.name), func(files *snapshot.Files) *Package {
+		at := place{files: files, name: at.name}
+		found := &Package{load: sync.OnceValue(func() *loaded { return newLoader(b.env.Remote).root(at) })}
 		found.addInputs(at)
-		if files != b.env.Repo {
+		if files.IsExternal() {
 			found.Inputs, found.Opaque = nil, true
 		}
 		return found
 	})
 }
 
+type localKey string
+
 func chartAt(files *snapshot.Files, name string) (place, bool) {
 	name, err := files.Resolve(name)
 	if err == nil && !isArchive(name) {
-		_, err = fs.Lstat(files.FS, path.Join(name, chartFile))
+		_, err = fs.Lstat(files, path.Join(name, chartFile))
 	}
 	return place{files: files, name: name}, err == nil
 }
@@ -95,28 +98,38 @@ func (p place) dependency(repository string) (place, bool) {
 
 // Named returns the repository's chart with this name and exact version, or nil.
 func (b *Builder) Named(name, version string) *Package {
-	type nameAndVersion [2]string
-	return b.packages.Get(nameAndVersion{name, version}, func() *Package {
-		for _, dir := range b.folders {
-			metadata := fieldsIn(b.env.Repo, path.Join(dir, chartFile))
-			if metadata["name"] == name && metadata["version"] == version {
-				return b.Local(b.env.Repo, dir)
+	if dir, found := b.published()[[2]string{name, version}]; found {
+		return b.Local(b.env.Repo, dir)
+	}
+	return nil
+}
+
+type publishedKey struct{}
+
+// published returns the folder of the first chart with each name and version.
+func (b *Builder) published() map[[2]string]string {
+	return snapshot.Fact(b.env.Repo, publishedKey{}, func(files *snapshot.Files) map[[2]string]string {
+		dirs := map[[2]string]string{}
+		for _, dir := range slices.Backward(New(b.env.Over(files)).folders()) {
+			metadata := fieldsIn(files, path.Join(dir, chartFile))
+			if version, isText := metadata["version"].(string); isText {
+				dirs[[2]string{source.Get[string](metadata, "name"), version}] = dir
 			}
 		}
-		return nil
+		return dirs
 	})
 }
 
 // Remote returns a chart from the cache, or nil if it has not been fetched; the
 // caller then reports model.RuleMissingInput.
 func (b *Builder) Remote(ref remote.Chart) *Package {
-	return b.packages.Get(ref, func() *Package {
+	return snapshot.Memo(b.env.Repo, ref, func(*snapshot.Files) *Package {
 		archive, cached := b.env.Remote.Chart(ref)
 		if !cached {
 			return nil
 		}
 		return &Package{Opaque: true, load: sync.OnceValue(func() *loaded {
-			l := newLoader(b.env)
+			l := newLoader(b.env.Remote)
 			return l.finish(l.fetched(ref, archive))
 		})}
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/inventory"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
@@ -100,7 +101,7 @@ func (r *Render) findInstallers() []*source.File {
 	name := strings.ToValidUTF8(path.Base(dir), "")
 	names := regexp.MustCompile(`(?mi)(chart|path)\w*["']?\s*[:=]\s*["']?(\S*/)?` + regexp.QuoteMeta(name) + `/?(["'\s,}]|$)`)
 	var installers []*source.File
-	for _, other := range r.env.Repo.Names {
+	for _, other := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.env.Repo.Below(dir), inventory.Containing(r.env.Repo, name))))) {
 		if !snapshot.IsData(other) && path.Ext(other) != ".tf" {
 			continue
 		}

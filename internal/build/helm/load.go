@@ -54,8 +54,8 @@ type content struct {
 // A loader reads one package, within the limit on its size.
 type loader struct {
 	*loaded
-	env  model.Env
-	size int
+	store remote.Store
+	size  int
 	// open holds the charts being loaded, which a dependency may lead back to.
 	open []place
 	// archive is the outermost archive being read that is in the repository.
@@ -69,7 +69,7 @@ type archived struct {
 	archive source.Span
 }
 
-func newLoader(env model.Env) *loader { return &loader{loaded: &loaded{}, env: env} }
+func newLoader(store remote.Store) *loader { return &loader{loaded: &loaded{}, store: store} }
 
 func (l *loader) root(at place) *loaded { return l.finish(l.local(at)) }
 
@@ -84,7 +84,7 @@ func (l *loader) finish(root *content) *loaded {
 	return l.loaded
 }
 
-func (l *loader) report(rule string, at source.Span, message string) {
+func (l *loader) report(rule *model.Rule, at source.Span, message string) {
 	l.add(model.Finding{Rule: rule, Span: at, Message: message})
 }
 
@@ -161,7 +161,7 @@ func (l *loader) chart(files fileList, folder place, head source.Span) *content 
 	l.unparsed = append(l.unparsed, archived{chart: c, archive: l.archive})
 	l.addSubcharts(c, folder)
 	c.crds, c.crdTexts = sync.OnceValue(c.readCRDs), sync.OnceValue(c.findCRDTexts)
-	c.schema = sync.OnceValue(func() *jsonschema.Schema { return c.compileSchema(l.env.Remote) })
+	c.schema = sync.OnceValue(func() *jsonschema.Schema { return c.compileSchema(l.store) })
 	return c
 }
 

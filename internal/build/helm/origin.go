@@ -24,8 +24,10 @@ type blame struct {
 	trust source.Trust
 }
 
-// unreported is a place whose findings are dropped.
-var unreported = source.Location{Span: (&source.File{External: true}).Span(0, 0)}
+// explained is the place of a field whose fault has a finding elsewhere.
+func (m *manifest) explained() source.Location {
+	return source.Location{Span: m.template.File.Span(0, 0), Trust: source.Enclosing, Explained: true}
+}
 
 // Locate implements source.Origin for the manifest's data.
 func (m *manifest) Locate(path source.Path, part source.Part) source.Location {
@@ -33,7 +35,7 @@ func (m *manifest) Locate(path source.Path, part source.Part) source.Location {
 		return m.Locate(existing, source.Key).AtMost(source.Enclosing)
 	}
 	if part == source.Value && strings.Contains(source.Get[string](m.Data, path...), templates.Awaited) {
-		return unreported // the value that is not set has a finding of its own
+		return m.explained() // the value that is not set has a finding of its own
 	}
 	if span, isLiteral := m.literalType(path, part); isLiteral {
 		return source.Location{Span: span}
@@ -67,7 +69,7 @@ func (m *manifest) place(b blame, path source.Path) source.Location {
 		return written
 	}
 	if b.value != nil && r.isRefusedBySchema(b.value) {
-		return unreported
+		return m.explained()
 	}
 
 	location := written
@@ -157,9 +159,7 @@ func (m *manifest) repeatedKeys() []model.Finding {
 			last, first = m.place(blame{writer: asWriter(b)}, path), m.place(blame{writer: asWriter(a)}, path)
 		}
 		// A value that overrules one of the chart's own lines does what its author means.
-		if isOverruled := len(last.Via) > 0 && last.Span != first.Span; isOverruled || last.Span.File.External {
-			last = unreported
-		}
+		finding.Explained = last.Explained || len(last.Via) > 0 && last.Span != first.Span
 		finding.Span, finding.Notes[0].Span = last.Span, first.Span
 	}
 	return findings

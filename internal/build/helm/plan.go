@@ -10,49 +10,48 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
-	"github.com/kval-lint/kval-lint/internal/ground/once"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/inventory"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
 // The rules that building a chart can report, beside those in package model.
-const (
-	ruleChart       = "invalid-chart"
-	ruleKubeVersion = "chart-kube-version"
-	ruleTemplate    = "template-error"
-	ruleRequired    = "required-value"
-	ruleExponent    = "exponent-number"
+var (
+	ruleChart       = model.Documented("invalid-chart")
+	ruleKubeVersion = model.Documented("chart-kube-version")
+	ruleTemplate    = model.Documented("template-error")
+	ruleRequired    = model.ForAuthors("required-value")
+	ruleExponent    = model.ForAuthors("exponent-number")
 )
 
-// A ValueSet is a chart folder and the values files to render it with, lowest
-// precedence first. Paths are relative to the repository root.
-type ValueSet struct {
-	Chart string
-	Files []string
-}
-
 // A Builder finds, loads and renders charts. It is safe for concurrent use.
-type Builder struct {
-	env model.Env
-	// folders lists the repository's charts, subcharts included.
-	folders []string
-	// packages holds one for each place or remote.Chart asked for.
-	packages once.Map[any, *Package]
+type Builder struct{ env job.Env }
+
+// New returns a builder. What it loads is kept in the snapshot's memo.
+func New(env job.Env) *Builder { return &Builder{env: env} }
+
+type foldersKey struct{}
+
+// folders lists the repository's charts, subcharts included.
+func (b *Builder) folders() []string {
+	return snapshot.Fact(b.env.Repo, foldersKey{}, func(files *snapshot.Files) (folders []string) {
+		for _, name := range inventory.Called(files, chartFile) {
+			if !isManifest(files, name) {
+				folders = append(folders, path.Dir(name))
+			}
+		}
+		return folders
+	})
 }
 
 // Plan claims the repository's charts, and adds a job for each way to render
 // each root chart. It loads and renders nothing.
-func Plan(plan *model.Plan, sets []ValueSet) *Builder {
-	b := &Builder{env: plan.Env}
-	for _, name := range plan.Repo.Names {
-		if path.Base(name) == chartFile && !isManifest(plan.Repo, name) {
-			b.folders = append(b.folders, path.Dir(name))
-		}
-	}
+func (b *Builder) Plan(plan *job.Plan) {
 	var roots []string
 	dependedOn := map[string]bool{}
-	for _, dir := range b.folders {
+	for _, dir := range b.folders() {
 		claim(plan, dir)
 		if !b.isPartOfAnother(dir) {
 			roots = append(roots, dir)
@@ -63,23 +62,22 @@ func Plan(plan *model.Plan, sets []ValueSet) *Builder {
 	}
 	for _, dir := range roots {
 		own := authored{defaults: true, installerMayAdd: true, needsParent: dependedOn[dir]}
-		plan.Jobs = append(plan.Jobs, b.job(ValueSet{Chart: dir}, own))
+		plan.Jobs = append(plan.Jobs, b.keepJob(model.ValueSet{Chart: dir}, own))
 		for _, name := range plan.Repo.Below(dir) {
 			if isOverride, isTest := overrideRole(dir, name); isOverride && isObject(plan.Repo, dir, name) {
-				plan.Roles[name] = model.Plain
+				plan.Roles[name] = job.Plain
 			} else if isOverride {
 				own.defaults, own.installerMayAdd = false, !isTest
-				plan.Jobs = append(plan.Jobs, b.job(ValueSet{Chart: dir, Files: []string{name}}, own))
+				plan.Jobs = append(plan.Jobs, b.keepJob(model.ValueSet{Chart: dir, Files: []string{name}}, own))
 			}
 		}
 	}
-	for _, set := range sets {
+	for _, set := range plan.ValueSets {
 		for _, name := range set.Files {
-			plan.Roles[name] = model.Claimed
+			plan.Roles[name] = job.Claimed
 		}
-		plan.Jobs = append(plan.Jobs, b.job(set, authored{}))
+		plan.Jobs = append(plan.Jobs, b.keepJob(set, authored{}))
 	}
-	return b
 }
 
 // isManifest tells a Kubernetes object that happens to be called Chart.yaml.
@@ -110,7 +108,7 @@ func fieldsIn(files *snapshot.Files, name string) map[string]any {
 
 // isPartOfAnother reports whether a chart is a subchart, or the output of a template.
 func (b *Builder) isPartOfAnother(dir string) bool {
-	return slices.ContainsFunc(b.folders, func(outer string) bool {
+	return slices.ContainsFunc(b.folders(), func(outer string) bool {
 		return path.Dir(dir) == path.Join(outer, "charts") || snapshot.Within(path.Join(outer, "templates"), dir)
 	})
 }
@@ -121,7 +119,7 @@ var chartParts = []string{
 
 // claim takes the files that are Helm's. Anything else in the folder stays what
 // it looks like, unless a template names it for .Files.
-func claim(plan *model.Plan, dir string) {
+func claim(plan *job.Plan, dir string) {
 	var templates []string
 	for _, name := range plan.Repo.Below(path.Join(dir, "templates")) {
 		if file, err := plan.Repo.File(name); err == nil && strings.Contains(file.Text, ".Files") {
@@ -136,7 +134,7 @@ func claim(plan *model.Plan, dir string) {
 		}
 		isNamed := func(template string) bool { return strings.Contains(template, quoted) }
 		if slices.Contains(chartParts, top) || strings.HasPrefix(top, "values") || snapshot.IsData(name) && slices.ContainsFunc(templates, isNamed) {
-			plan.Roles[path.Join(dir, top)] = model.Claimed
+			plan.Roles[path.Join(dir, top)] = job.Claimed
 		}
 	}
 }
@@ -167,13 +165,27 @@ type authored struct {
 	needsParent bool
 }
 
-func (b *Builder) job(set ValueSet, own authored) *model.Job {
-	files := b.env.Repo
-	job := &model.Job{Home: path.Join(set.Chart, chartFile), Inputs: slices.Clone(set.Files)}
-	release := Release{Package: b.Local(files, set.Chart), Unit: set.Chart, own: own}
-	if release.Package != nil {
-		job.Inputs, job.Opaque = append(job.Inputs, release.Package.Inputs...), release.Package.Opaque
+type jobKey struct {
+	id  string
+	own authored
+}
+
+func (b *Builder) keepJob(set model.ValueSet, own authored) *job.Job {
+	id := strings.Join(append([]string{path.Join(set.Chart, chartFile)}, set.Files...), " + ")
+	if own == (authored{}) {
+		id += " (settings)"
 	}
+	return job.Keep(b.env, jobKey{id, own}, func(env job.Env) *job.Job {
+		planned := New(env).newJob(set, own)
+		planned.ID, planned.Cluster, planned.Apply.Release = id, id, true
+		return planned
+	})
+}
+
+func (b *Builder) newJob(set model.ValueSet, own authored) *job.Job {
+	files := b.env.Repo
+	planned := &job.Job{Home: path.Join(set.Chart, chartFile), Inputs: slices.Clone(set.Files)}
+	release := Release{Package: b.Local(files, set.Chart), Unit: set.Chart, own: own}
 	for i, name := range set.Files {
 		separator := " and "
 		if i == 0 {
@@ -181,32 +193,33 @@ func (b *Builder) job(set ValueSet, own authored) *model.Job {
 		}
 		release.Unit += separator + inside(set.Chart, name)
 	}
-	release.At = source.Location{Span: files.Head(job.Home)}
-	job.Build = func(ctx context.Context) []*model.Unit {
-		if release.Package == nil {
-			message := fmt.Sprintf("the configuration has values for %q, but no chart is there", set.Chart)
-			return []*model.Unit{{Problems: []model.Finding{model.At(release.Place(), ruleChart, message)}}}
-		}
+	release.At = source.Location{Span: files.Head(planned.Home)}
+	planned.At = release.At
+	if release.Package == nil {
+		message := fmt.Sprintf("the configuration has values for %q, but no chart is there", set.Chart)
+		planned.Build = job.Report(model.At(release.Place(), ruleChart, message)).Build
+		return planned
+	}
+	planned.Inputs, planned.Opaque = append(planned.Inputs, release.Package.Inputs...), release.Package.Opaque
+	planned.Build = func(ctx context.Context) *model.Unit {
 		release, problems := b.withFiles(release, set.Files)
 		unit := b.Render(ctx, release)
-		if render, isRender := unit.Input.(*Render); isRender {
+		if render, isRender := model.StageOf[*Render](unit); isRender {
 			for _, problem := range problems {
 				render.concealSecretKeys(problem.Span)
 			}
 		}
 		unit.Problems = append(unit.Problems, problems...)
-		return []*model.Unit{unit}
+		return unit
 	}
-	if release.Package != nil {
-		job.Definitions = func(ctx context.Context, kind string) []*model.Object {
-			release, _ := b.withFiles(release, set.Files)
-			if objects, isComplete := b.Definitions(ctx, release, kind); isComplete {
-				return objects
-			}
-			return job.Units(ctx)[0].Objects
+	planned.Definitions = func(ctx context.Context, kind string) []*model.Object {
+		release, _ := b.withFiles(release, set.Files)
+		if objects, isComplete := b.Definitions(ctx, release, kind); isComplete {
+			return objects
 		}
+		return planned.Objects(ctx)
 	}
-	return job
+	return planned
 }
 
 // withFiles adds values files to a release, and returns their faults too.

@@ -13,6 +13,7 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/once"
@@ -35,6 +36,9 @@ type Release struct {
 	// At is where the user asks for the release. It takes the faults that have no
 	// better place, such as a required value that nothing sets.
 	At source.Origin
+
+	// Helm is the major version that installs it, as far as the repository shows.
+	Helm model.HelmMajor
 
 	SkipSchema, SkipCRDs, SkipTests bool
 	// ReplaceDefaults, if not empty, stands in for the chart's values.yaml.
@@ -70,7 +74,7 @@ type Render struct {
 	// Incomplete is set when a layer is Unknown, so any value may yet be set.
 	Incomplete bool
 
-	env    model.Env
+	env    job.Env
 	loaded *loaded
 	input  templates.Input
 	// isProbe is set when origins are to stay in the templates.
@@ -85,7 +89,10 @@ type Render struct {
 	reruns     once.Map[string, *templates.Result]
 }
 
-// Render builds a release. The unit's Input is a *Render, unless the chart
+// StageName implements model.Stage.
+func (*Render) StageName() string { return "render" }
+
+// Render builds a release. The unit's stage is a *Render, unless the chart
 // itself does not load.
 func (b *Builder) Render(ctx context.Context, release Release) *model.Unit {
 	chart := release.Package.load()
@@ -102,7 +109,7 @@ func (b *Builder) Render(ctx context.Context, release Release) *model.Unit {
 	if r.Chart == nil {
 		return unit
 	}
-	unit.Input = r
+	unit.Stages = []model.Stage{r}
 	if r.Values != nil && !r.Chart.Library {
 		r.run(ctx)
 		unit.Objects = r.objects()
@@ -121,7 +128,7 @@ func (b *Builder) Render(ctx context.Context, release Release) *model.Unit {
 }
 
 // newRender lays out the charts and merges the values.
-func newRender(env model.Env, release Release) (*Render, []model.Finding) {
+func newRender(env job.Env, release Release) (*Render, []model.Finding) {
 	r := &Render{Release: release, Defaults: release.own.defaults, env: env, loaded: release.Package.load()}
 	r.violations, r.secrets = sync.OnceValue(r.checkSchemas), sync.OnceValue(r.findSecrets)
 	r.installers = sync.OnceValue(r.findInstallers)

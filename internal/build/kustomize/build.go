@@ -32,7 +32,7 @@ func (b *Build) unit() *model.Unit {
 		}
 		seen[doc] = true
 	}
-	return &model.Unit{Objects: objects, Documents: documents, Problems: b.problems, Input: b}
+	return &model.Unit{Objects: objects, Documents: documents, Problems: b.problems, Stages: []model.Stage{b}, Charts: b.charts}
 }
 
 func isRepeatIn(doc *source.Document, span source.Span) bool {

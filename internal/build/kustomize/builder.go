@@ -16,48 +16,44 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
-	"github.com/kval-lint/kval-lint/internal/ground/once"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
-	"github.com/kval-lint/kval-lint/internal/input/remote"
-	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
 // A Builder builds kustomizations. It is safe for concurrent use.
 type Builder struct {
-	env     model.Env
+	env     job.Env
 	inflate Inflater
-
-	// Many roots share a base, so all that is read is kept.
-	kustomizations once.Map[place, *kustomization]
-	named          once.Map[*kustomization, references]
-	manifests      once.Map[*source.File, []*manifest]
-	trees          once.Map[remote.Git, *snapshot.Files]
-	downloads      once.Map[string, *source.File]
-	crds           once.Map[*kustomization, []*item]
-	idle           once.Map[source.Span, bool]
-	matched        once.Map[*kustomization, map[source.Span]bool]
-	// loadsAnywhere reports whether builds may read files outside their folders.
-	loadsAnywhere func() bool
-	// users gives the roots that include each Component.
-	users func() map[*kustomization][]*kustomization
 }
+
+// New returns a builder. Many roots share a base, so all that it reads is kept in
+// the snapshot's memo.
+func New(env job.Env, inflate Inflater) *Builder { return &Builder{env: env, inflate: inflate} }
+
+// memo is snapshot.Memo for a result that is computed with a builder.
+func memo[T any](b *Builder, key any, compute func(*Builder) T) T {
+	return job.Memo(b.env, key, func(env job.Env) T { return compute(New(env, b.inflate)) })
+}
+
+// StageName implements model.Stage.
+func (*Build) StageName() string { return "kustomize" }
 
 // Build builds a request. What fails is left out and reported in Problems, and
 // the objects that it could have completed are Partial. An object's Origin leads
 // to the patch or base that set a field; for a generated value that was read
-// from a file, it leads to the start of that file. The unit's Input is a *Build.
+// from a file, it leads to the start of that file. The unit's stage is a *Build.
 func (b *Builder) Build(ctx context.Context, request Request) *model.Unit {
 	build := b.expand(ctx, request, nil)
 	unit := build.unit()
-	unit.Name = cmp.Or(request.Name, request.Dir)
+	unit.Name, unit.Dir = cmp.Or(request.Name, request.Dir), request.Dir
 	return unit
 }
 
 // Inputs lists, sorted, the files and folders of the checked repository that a
 // request reads. It builds nothing.
 func (b *Builder) Inputs(request Request) []string {
-	if b.dir(request).repo != b.env.Repo {
+	if b.dir(request).repo.IsExternal() {
 		return nil
 	}
 	k := b.requested(request)
@@ -110,13 +106,4 @@ func edited(own, added []entry) []entry {
 		})
 	}
 	return append(own, added...)
-}
-
-// Charts returns a unit for each helmCharts entry of a built unit. They hold no
-// objects, and are for the analyzers that check a chart's values.
-func Charts(unit *model.Unit) []*model.Unit {
-	if build, isBuild := unit.Input.(*Build); isBuild {
-		return build.charts
-	}
-	return nil
 }

@@ -67,7 +67,7 @@ func (x *expander) expandChart(c chart) {
 	case !ok:
 		x.drop(c.entry)
 	default:
-		x.addChart(c, x.builder.inflate(x.ctx, request))
+		x.addChart(c, x.builder.inflate(x.ctx, x.builder.env, request))
 	}
 }
 
@@ -122,7 +122,7 @@ func (x *expander) addChart(c chart, rendered *model.Unit) {
 			`chart %q is not in the cache, so the build goes on without it; run "kval-lint fetch"`, c.text("name")))
 		return
 	}
-	x.charts = append(x.charts, &model.Unit{Name: rendered.Name, Input: rendered.Input})
+	x.charts = append(x.charts, &model.Unit{Name: rendered.Name, Stages: rendered.Stages})
 	x.documents = append(x.documents, rendered.Documents...)
 	if len(rendered.Problems) > 0 {
 		// Some of the chart's objects may be missing.

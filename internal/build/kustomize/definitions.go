@@ -10,10 +10,12 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
+type crdsKey string
+
 // definitions returns a root's CRDs for a kind, for the objects of other builds.
 // The root may be large and not otherwise needed, so at most those CRDs are built.
 func (b *Builder) definitions(ctx context.Context, root *kustomization, kind string) []*model.Object {
-	outline := func() *Build {
+	outline := func(b *Builder) *Build {
 		build := b.expand(ctx, Request{Dir: root.dir.path}, nil)
 		build.keepLedger()
 		return build
@@ -21,7 +23,7 @@ func (b *Builder) definitions(ctx context.Context, root *kustomization, kind str
 	otherKind := func(it *item) bool {
 		return source.Get[string](it.source().Data, "spec", "names", "kind") != kind
 	}
-	crds := slices.DeleteFunc(slices.Clone(b.crds.Get(root, func() []*item { return outline().crds() })), otherKind)
+	crds := slices.DeleteFunc(slices.Clone(memo(b, crdsKey(root.dir.path), func(b *Builder) []*item { return outline(b).crds() })), otherKind)
 	if !slices.ContainsFunc(crds, func(it *item) bool { return len(it.editors()) > 0 }) {
 		var objects []*model.Object
 		for _, it := range crds {
@@ -29,7 +31,7 @@ func (b *Builder) definitions(ctx context.Context, root *kustomization, kind str
 		}
 		return objects
 	}
-	build := outline()
+	build := outline(b)
 	build.narrowTo(slices.DeleteFunc(build.crds(), otherKind))
 	return build.objects(build.settle())
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // ruleBuild is for whatever makes "kustomize build" fail.
-const ruleBuild = "kustomize-build"
+var ruleBuild = model.Documented("kustomize-build")
 
 // An entry is a piece of decoded data and the place where it was written.
 type entry struct {
@@ -62,7 +62,7 @@ func (e entry) fields() map[string]any {
 func (e entry) at(path ...any) source.Location { return e.origin.Locate(path, source.Value) }
 
 // finding reports a fault at the entry.
-func (e entry) finding(rule, format string, args ...any) model.Finding {
+func (e entry) finding(rule *model.Rule, format string, args ...any) model.Finding {
 	return model.At(e.at(), rule, fmt.Sprintf(format, args...))
 }
 

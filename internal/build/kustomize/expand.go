@@ -221,10 +221,10 @@ func (x *expander) enter(e entry, dir place) *kustomization {
 	for outer := x; outer != nil; outer = outer.parent {
 		visited := outer.scope.dir
 		// A request's list of resources has no folder of its own to clash with.
-		if visited.repo != dir.repo || !snapshot.Within(dir.path, visited.path) || outer.scope.path == "" {
+		if !visited.repo.SameTree(dir.repo) || !snapshot.Within(dir.path, visited.path) || outer.scope.path == "" {
 			continue
 		}
-		if visited == dir {
+		if visited.path == dir.path {
 			x.report(e.finding(ruleBuild, "including %q makes a cycle: it is this kustomization, or includes it", e.text()))
 		} else {
 			x.report(e.finding(ruleBuild, "kustomize takes %q for a cycle, because that folder contains %s", e.text(), visited.path))

@@ -112,7 +112,7 @@ func (c *fieldChecker) unknown(fields map[string]any, key string, names []string
 	if found {
 		message += fmt.Sprintf("; did you mean %q?", match.Name)
 	}
-	finding := model.At(at, "unknown-field", message)
+	finding := model.At(at, model.RuleUnknownField, message)
 	if _, taken := fields[match.Name]; taken || !match.Clear {
 		c.problems, c.lossy = append(c.problems, finding), true
 		return ""
@@ -131,7 +131,7 @@ func (c *fieldChecker) mismatch(value any, want reflect.Type, path source.Path) 
 		}
 	}
 	at := c.locate(path, source.Value)
-	finding := model.At(at, "field-type", fmt.Sprintf("%s must be %s, but it is %s", cmp.Or(path.String(), "this"), wanted(want), shape(value)))
+	finding := model.At(at, model.RuleFieldType, fmt.Sprintf("%s must be %s, but it is %s", cmp.Or(path.String(), "this"), wanted(want), shape(value)))
 	name, isString := value.(string)
 	switch {
 	case meant != nil:

@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
-	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/ground/suggest"
+	"github.com/kval-lint/kval-lint/internal/input/inventory"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
@@ -71,20 +69,10 @@ func (x *expander) read(e entry, name string, target place) (input, bool) {
 	return input{place: target, file: file}, true
 }
 
-// unrestricted matches the flag that lets kustomize read outside a folder, and
-// Flux's Kustomizations, which always do.
-var unrestricted = regexp.MustCompile(`load[-_]restrictor[= ]+["']?(LoadRestrictionsNone|none)|apiVersion: kustomize\.toolkit\.fluxcd\.io/`)
-
-// liftsLoadRestrictor reports whether a repository's manifests or scripts say
-// that it is built without the restriction.
-func liftsLoadRestrictor(tree *snapshot.Files) bool {
-	return slices.ContainsFunc(tree.Names, func(name string) bool {
-		if !snapshot.IsData(name) && path.Base(name) != "Makefile" && path.Ext(name) != ".sh" {
-			return false
-		}
-		file, err := tree.File(name)
-		return err == nil && (strings.Contains(file.Text, "restrictor") || strings.Contains(file.Text, "fluxcd")) && unrestricted.MatchString(file.Text)
-	})
+// loadsAnywhere reports whether the repository's manifests or scripts say that
+// builds may read files outside their folders, as Flux's always do.
+func (b *Builder) loadsAnywhere() bool {
+	return len(inventory.With(b.env.Repo, inventory.LoadsAnywhere)) > 0
 }
 
 // missing reports a path that leads nowhere. It is no fault where something
@@ -106,7 +94,7 @@ func (x *expander) missing(e entry, name string) model.Finding {
 	message := fmt.Sprintf("%q does not exist", name)
 	if parent, err := dir.resolve(path.Dir(path.Clean(name))); err == nil {
 		var names []string
-		siblings, _ := fs.ReadDir(dir.repo.FS, parent.path) // without them there is only no suggestion
+		siblings, _ := fs.ReadDir(dir.repo, parent.path) // without them there is only no suggestion
 		for _, sibling := range siblings {
 			names = append(names, sibling.Name())
 		}

@@ -5,14 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/inventory"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
 // markFragments finds the patches that are switched off. Nothing builds them,
 // and judged as whole objects they would lack most of their fields.
-func markFragments(plan *model.Plan, all []*kustomization) {
+func markFragments(plan *job.Plan, all []*kustomization) {
 	if len(all) == 0 {
 		return
 	}
@@ -20,14 +22,14 @@ func markFragments(plan *model.Plan, all []*kustomization) {
 	for _, k := range all {
 		names = append(names, mentionedFiles(k)...)
 	}
-	for _, name := range plan.Repo.Names {
-		if snapshot.IsData(name) && plan.Role(name) == model.Plain && holdsPatch(plan.Repo, name) {
+	for _, name := range inventory.With(plan.Repo, inventory.PatchDirective) {
+		if plan.Role(name) == job.Plain && holdsPatch(plan.Repo, name) {
 			names = append(names, name)
 		}
 	}
 	for _, name := range names {
-		if plan.Role(name) == model.Plain {
-			plan.Roles[name] = model.Fragment
+		if plan.Role(name) == job.Plain {
+			plan.Roles[name] = job.Fragment
 		}
 	}
 }
@@ -54,6 +56,5 @@ func mentionedFiles(k *kustomization) []string {
 
 func holdsPatch(tree *snapshot.Files, name string) bool {
 	file, err := tree.File(name)
-	return err == nil && strings.Contains(file.Text, model.PatchDirective) &&
-		slices.ContainsFunc(source.ParseYAML(file), func(doc *source.Document) bool { return model.IsPatch(doc.Data) })
+	return err == nil && slices.ContainsFunc(source.ParseYAML(file), func(doc *source.Document) bool { return model.IsPatch(doc.Data) })
 }

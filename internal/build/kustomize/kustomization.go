@@ -30,9 +30,16 @@ type kustomization struct {
 	lossy bool
 }
 
+type kustomizationKey string
+
 // kustomization returns what a folder has, or nil.
 func (b *Builder) kustomization(dir place) *kustomization {
-	return b.kustomizations.Get(dir, func() *kustomization {
+	asker := b.env.Repo
+	if dir.repo.IsExternal() {
+		asker = dir.repo
+	}
+	return snapshot.Memo(asker, kustomizationKey(dir.path), func(files *snapshot.Files) *kustomization {
+		dir := place{files, dir.path}
 		names := dir.kustomizationFiles()
 		if len(names) == 0 {
 			return nil

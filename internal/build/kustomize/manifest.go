@@ -19,7 +19,7 @@ type manifest struct {
 }
 
 func (b *Builder) parse(file *source.File) []*manifest {
-	return b.manifests.Get(file, func() []*manifest {
+	return memo(b, manifestsKey{file}, func(*Builder) []*manifest {
 		var manifests []*manifest
 		for _, doc := range source.ParseYAML(file) {
 			manifests = append(manifests, &manifest{
@@ -100,3 +100,5 @@ func wanting(e entry, key string) source.Location {
 	}
 	return e.at()
 }
+
+type manifestsKey struct{ *source.File }

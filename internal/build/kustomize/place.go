@@ -53,7 +53,7 @@ func (p place) kustomizationFiles() []string {
 		return listed
 	}
 	return slices.DeleteFunc(unlisted, func(name string) bool {
-		info, err := fs.Stat(p.repo.FS, name)
+		info, err := fs.Stat(p.repo, name)
 		return err != nil || info.IsDir()
 	})
 }

@@ -4,63 +4,76 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
-	"sync"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
 // Plan reads every kustomization, gives a role to the files they use, and adds a
 // job for each root, whose Home is its kustomization file. It builds nothing.
-func Plan(plan *model.Plan, inflate Inflater) *Builder {
-	b := &Builder{env: plan.Env, inflate: inflate}
-	b.loadsAnywhere = sync.OnceValue(func() bool { return liftsLoadRestrictor(plan.Repo) })
-	all := b.discover(plan)
+func (b *Builder) Plan(plan *job.Plan) {
+	all, seconds := b.discover()
+	// A folder's second kustomization file is reported by the first's build.
+	for _, name := range seconds {
+		plan.Roles[name] = job.Claimed
+	}
 	plan.Kustomizations = map[string]bool{}
 	for _, k := range all {
 		plan.Kustomizations[k.dir.path] = true
 	}
-	roots := b.findRoots(all)
-	b.users = sync.OnceValue(func() map[*kustomization][]*kustomization { return b.findUsers(roots) })
-	for _, root := range roots {
-		inputs, opaque := b.inputs(root)
-		for _, name := range inputs {
-			plan.Roles[name] = model.Claimed
+	for _, root := range b.findRoots(all) {
+		planned := job.Keep(b.env, rootKey(root.dir.path), func(env job.Env) *job.Job { return New(env, b.inflate).newJob(root.dir.path) })
+		plan.Roles[planned.Home] = job.Claimed
+		for _, name := range planned.Inputs {
+			plan.Roles[name] = job.Claimed
 		}
-		plan.Jobs = append(plan.Jobs, &model.Job{
-			Home:        root.path,
-			Inputs:      slices.DeleteFunc(inputs, func(name string) bool { return name == root.path }),
-			Opaque:      opaque,
-			Definitions: func(ctx context.Context, kind string) []*model.Object { return b.definitions(ctx, root, kind) },
-			Build: func(ctx context.Context) []*model.Unit {
-				unit := b.Build(ctx, Request{Dir: root.dir.path})
-				return append([]*model.Unit{unit}, Charts(unit)...)
-			},
-		})
+		plan.Jobs = append(plan.Jobs, planned)
 	}
 	markFragments(plan, all)
-	return b
 }
 
-// discover returns the kustomizations of the repository, sorted by path.
-func (b *Builder) discover(plan *model.Plan) []*kustomization {
-	var all []*kustomization
-	for _, name := range plan.Repo.Names {
-		isChartTemplate := strings.Contains("/"+name, "/templates/") && plan.Role(name) == model.Claimed
-		if !isKustomizationFile(name) || isChartTemplate {
+type rootKey string
+
+func (b *Builder) newJob(dir string) *job.Job {
+	root := b.kustomization(place{b.env.Repo, dir})
+	inputs, opaque := b.inputs(root)
+	return &job.Job{
+		Deployment:  model.Deployment{ID: root.path, Cluster: dir, At: source.Location{Span: b.env.Repo.Head(root.path)}},
+		Home:        root.path,
+		Inputs:      slices.DeleteFunc(inputs, func(name string) bool { return name == root.path }),
+		Opaque:      opaque,
+		Definitions: func(ctx context.Context, kind string) []*model.Object { return b.definitions(ctx, root, kind) },
+		Build:       func(ctx context.Context) *model.Unit { return b.Build(ctx, Request{Dir: dir}) },
+	}
+}
+
+// discover returns the kustomizations of the repository, sorted by path, and the
+// further kustomization files of their folders.
+func (b *Builder) discover() (all []*kustomization, seconds []string) {
+	for _, name := range b.env.Repo.Names() {
+		if !isKustomizationFile(name) || b.isChartTemplate(name) {
 			continue
 		}
-		k := b.kustomization(place{plan.Repo, path.Dir(name)})
-		switch {
+		switch k := b.kustomization(place{b.env.Repo, path.Dir(name)}); {
 		case k.isForeign():
 		case k.path == name:
 			all = append(all, k)
 		default:
-			// A folder's second kustomization file is reported by the first's build.
-			plan.Roles[name] = model.Claimed
+			seconds = append(seconds, name)
 		}
 	}
-	return all
+	return all, seconds
+}
+
+func (b *Builder) isChartTemplate(name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if path.Base(dir) == "templates" && b.env.Repo.Lists(path.Join(path.Dir(dir), "Chart.yaml")) {
+			return true
+		}
+	}
+	return false
 }
 
 // findRoots returns the kustomizations that nothing includes. An unused
@@ -93,14 +106,20 @@ func (b *Builder) findRoots(all []*kustomization) []*kustomization {
 	return roots
 }
 
-func (b *Builder) findUsers(roots []*kustomization) map[*kustomization][]*kustomization {
-	users := map[*kustomization][]*kustomization{}
-	for _, root := range roots {
-		for _, k := range b.reach(root) {
-			if k.isComponent() {
-				users[k] = append(users[k], root)
+type usersKey struct{}
+
+// users gives the folders of the roots that include each Component's folder.
+func (b *Builder) users() map[string][]string {
+	return snapshot.Fact(b.env.Repo, usersKey{}, func(files *snapshot.Files) map[string][]string {
+		b, users := New(b.env.Over(files), b.inflate), map[string][]string{}
+		all, _ := b.discover()
+		for _, root := range b.findRoots(all) {
+			for _, k := range b.reach(root) {
+				if k.isComponent() {
+					users[k.dir.path] = append(users[k.dir.path], root.dir.path)
+				}
 			}
 		}
-	}
-	return users
+		return users
+	})
 }

@@ -26,9 +26,11 @@ var (
 		"values", "valuesFile", "additionalValuesFiles", "targetFilePath"}
 )
 
+type referencesKey struct{ *kustomization }
+
 // references returns what a kustomization names itself.
 func (b *Builder) references(k *kustomization) references {
-	find := func() references {
+	find := func(b *Builder) references {
 		var refs references
 		if k.path != "" {
 			refs.files = []string{k.path}
@@ -43,9 +45,12 @@ func (b *Builder) references(k *kustomization) references {
 		return refs
 	}
 	if k.path == "" {
-		return find()
+		return find(b)
 	}
-	return b.named.Get(k, find)
+	return memo(b, referencesKey{k}, func(b *Builder) references {
+		b.env.Repo.Use(k.dir.repo)
+		return find(b)
+	})
 }
 
 func (b *Builder) collect(refs *references, dir place, data any) {

@@ -104,8 +104,13 @@ func (x *expander) findInTree(e entry, tree *snapshot.Files, dir string) (input,
 	return input{place: target}, true
 }
 
+type (
+	treeKey     remote.Git
+	downloadKey string
+)
+
 func (b *Builder) tree(ref remote.Git) *snapshot.Files {
-	return b.trees.Get(ref, func() *snapshot.Files {
+	return memo(b, treeKey(ref), func(*Builder) *snapshot.Files {
 		files, cached := b.env.Remote.Git(ref)
 		if !cached {
 			return nil
@@ -115,7 +120,7 @@ func (b *Builder) tree(ref remote.Git) *snapshot.Files {
 }
 
 func (b *Builder) download(address string) *source.File {
-	return b.downloads.Get(address, func() *source.File {
+	return memo(b, downloadKey(address), func(*Builder) *source.File {
 		content, cached := b.env.Remote.File(address)
 		if !cached {
 			return nil

@@ -5,6 +5,7 @@ import (
 
 	sigsyaml "sigs.k8s.io/yaml"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
@@ -49,7 +50,7 @@ func Print(data map[string]any) ([]byte, error) { return sigsyaml.Marshal(data) 
 
 // An Inflater renders a helmCharts entry. It returns nil when the chart is
 // neither in the repository nor in the cache.
-type Inflater func(ctx context.Context, chart Chart) *model.Unit
+type Inflater func(ctx context.Context, env job.Env, chart Chart) *model.Unit
 
 // A Chart is a helmCharts entry, with its paths resolved.
 type Chart struct {

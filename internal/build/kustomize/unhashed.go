@@ -87,7 +87,7 @@ func (b *Build) misses(user *model.Object, path source.Path, generated *model.Ob
 
 func unhashed(it *item, user *model.Object, path source.Path) model.Finding {
 	reference := user.Origin.Locate(path, source.Value)
-	finding := model.At(it.source().Origin.Locate(source.Path{"metadata", "name"}, source.Value), "unhashed-reference",
+	finding := model.At(it.source().Origin.Locate(source.Path{"metadata", "name"}, source.Value), RuleUnhashed,
 		fmt.Sprintf("%s gets a hash added to its name, but %s of a %s keeps the name without it",
 			describe(resid.ResId{Gvk: it.id().Gvk, Name: it.ids[0].Name}), path, user.Kind()))
 	finding.Notes = append(finding.Notes, source.Related{Span: reference.Span, Message: "is the reference"})
@@ -97,3 +97,6 @@ func unhashed(it *item, user *model.Object, path source.Path) model.Finding {
 	}
 	return finding
 }
+
+// RuleUnhashed is for a reference that misses the hash of a generated name.
+var RuleUnhashed = model.ForAuthors("unhashed-reference")

@@ -26,7 +26,7 @@ func (b *Build) Unkeyed() []model.Finding {
 				return
 			}
 			for _, lost := range t.unkeyed(path) {
-				finding := model.At(lost.origin.Locate(nil, source.Key), "missing-merge-key", lost.message(lastKey(path)))
+				finding := model.At(lost.origin.Locate(nil, source.Key), RuleMergeKey, lost.message(lastKey(path)))
 				if lost.order > 0 {
 					finding.Notes = append(finding.Notes, related(it.source(), "is the object that this changes"))
 				}
@@ -122,3 +122,6 @@ func hasScalars(built any, written map[string]any, mergeKey string) bool {
 	}
 	return true
 }
+
+// RuleMergeKey is for a list item that a merge loses.
+var RuleMergeKey = model.ForAuthors("missing-merge-key")

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"regexp"
@@ -14,7 +15,8 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/suggest"
 )
 
-const ruleNoMatch = "kustomize-no-match"
+// RuleNoMatch is for an entry that selects nothing.
+var RuleNoMatch = model.ForAuthors("kustomize-no-match")
 
 // Unmatched reports the patch targets, images and replacement targets that
 // select nothing. It is silent where a missing input might have supplied a match.
@@ -50,17 +52,17 @@ func (b *Build) neverMatches(component *scope, at source.Span) bool {
 	if component.via == nil || component.via.requested {
 		return false
 	}
-	return b.builder.idle.Get(at, func() bool {
-		return !slices.ContainsFunc(b.builder.users()[component.kustomization], func(root *kustomization) bool {
-			return b.builder.matched.Get(root, func() map[source.Span]bool { return b.matchedIn(root) })[at]
-		})
+	return !slices.ContainsFunc(b.builder.users()[component.dir.path], func(root string) bool {
+		return memo(b.builder, matchedKey(root), func(builder *Builder) map[source.Span]bool { return builder.matchedIn(b.ctx, root) })[at]
 	})
 }
 
+type matchedKey string
+
 // matchedIn returns the Components' entries that select something in a root, or
 // may. It needs only the ledger, not a build.
-func (b *Build) matchedIn(root *kustomization) map[source.Span]bool {
-	other := b.builder.expand(b.ctx, Request{Dir: root.dir.path}, nil)
+func (b *Builder) matchedIn(ctx context.Context, root string) map[source.Span]bool {
+	other := b.expand(ctx, Request{Dir: root}, nil)
 	other.keepLedger()
 	matched := map[source.Span]bool{}
 	for _, s := range other.steps {
@@ -106,7 +108,7 @@ func (s *step) unmatchedTarget() []model.Finding {
 	if matches || target.Name == "" && (s.requested || s.scope.isComponent()) {
 		return nil
 	}
-	finding := s.child("target").finding(ruleNoMatch, "the patch has no effect: its target, %s, matches nothing", describeSelector(target))
+	finding := s.child("target").finding(RuleNoMatch, "the patch has no effect: its target, %s, matches nothing", describeSelector(target))
 	if len(s.targets) == 0 {
 		finding.Help = insteadOf(s.candidates, target)
 	}
@@ -130,7 +132,7 @@ func (s *step) unmatchedReplacement() []model.Finding {
 		}
 		selected := replaces(&types.TargetSelector{Select: selector})
 		if !slices.ContainsFunc(s.candidates, func(it *item) bool { return it.renamed || selected(it) }) {
-			finding := target.child("select").finding(ruleNoMatch, "the replacement's target, %s, matches nothing", describeSelector(selector))
+			finding := target.child("select").finding(RuleNoMatch, "the replacement's target, %s, matches nothing", describeSelector(selector))
 			finding.Help = insteadOf(s.candidates, selector)
 			findings = append(findings, finding)
 		}
@@ -167,7 +169,7 @@ func (b *Build) unmatchedImage(s *step) []model.Finding {
 	}) {
 		return nil
 	}
-	finding := name.finding(ruleNoMatch, "the images entry has no effect: no container has the image %q", name.text())
+	finding := name.finding(RuleNoMatch, "the images entry has no effect: no container has the image %q", name.text())
 	for i, image := range images {
 		images[i] = imageName(image)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
@@ -16,7 +17,7 @@ var podTemplateName = regexp.MustCompile(`(?i)pod[-_]?template`)
 
 // A usage is what the rest of the repository tells about a file.
 type usage struct {
-	role              model.Role
+	role              job.Role
 	test              testUse
 	nearKustomization bool
 }
@@ -24,7 +25,7 @@ type usage struct {
 // markPartial finds the objects that are not meant to be whole, such as the
 // input of "kubectl patch".
 func markPartial(file *source.File, objects []*model.Object, use usage) {
-	isPatch := use.role == model.Fragment || strings.Contains(file.Text, model.PatchDirective) &&
+	isPatch := use.role == job.Fragment || strings.Contains(file.Text, model.PatchDirective) &&
 		slices.ContainsFunc(objects, func(object *model.Object) bool { return model.IsPatch(object.Data) })
 	for _, object := range objects {
 		isPodTemplate := object.Kind() == "Pod" && podTemplateName.MatchString(path.Base(file.Path))

@@ -11,39 +11,57 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
-const ruleUnread = "ignored-text"
+var ruleUnread = model.ForAuthors("ignored-text")
 
 // notManifests are the endings of files that may quote a manifest without being one.
 var notManifests = []string{".md", ".mdx", ".rst", ".adoc", ".html", ".go", ".py", ".sh", ".tf", ".tofu", ".tpl"}
 
 // Plan adds a job for each YAML or JSON file that is not claimed, and for each
 // file of another name that the user asked for.
-func Plan(plan *model.Plan, named map[string]bool) {
+func Plan(plan *job.Plan) {
 	testUses := findTestUses(plan.Repo)
-	for _, name := range plan.Repo.Names {
-		if !snapshot.IsData(name) && (!named[name] || slices.Contains(notManifests, path.Ext(name))) {
+	for _, name := range plan.Repo.Names() {
+		if !snapshot.IsData(name) && (!plan.Named[name] || slices.Contains(notManifests, path.Ext(name))) {
 			continue
 		}
-		if role := plan.Role(name); role != model.Claimed && testUses[name] != compared {
+		if role := plan.Role(name); role != job.Claimed && testUses[name] != compared {
 			use := usage{role: role, test: testUses[name], nearKustomization: plan.IsBelowKustomization(name)}
-			plan.Jobs = append(plan.Jobs, &model.Job{Home: name, Build: func(context.Context) []*model.Unit {
-				return build(plan.Repo, name, use)
-			}})
+			plan.Jobs = append(plan.Jobs, keepJob(plan.Env, name, use, func(files *snapshot.Files) *model.Unit { return build(files, name, use) }))
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(plan.Repo.Unreadable)) {
-		plan.Jobs = append(plan.Jobs, &model.Job{Home: name, Build: func(context.Context) []*model.Unit {
-			return unreadable(plan.Repo, name, plan.Repo.Unreadable[name])
-		}})
+	for _, name := range slices.Sorted(maps.Keys(plan.Repo.Unreadable())) {
+		plan.Jobs = append(plan.Jobs, keepJob(plan.Env, name, usage{}, func(files *snapshot.Files) *model.Unit {
+			return unreadable(files, name, files.Unreadable()[name])
+		}))
 	}
 }
 
-func build(files *snapshot.Files, name string, use usage) []*model.Unit {
+type jobKey struct {
+	name string
+	use  usage
+}
+
+func keepJob(env job.Env, name string, use usage, build func(*snapshot.Files) *model.Unit) *job.Job {
+	return job.Keep(env, jobKey{name, use}, func(env job.Env) *job.Job {
+		files := env.Repo
+		planned := &job.Job{Home: name, Build: func(context.Context) *model.Unit { return build(files) }}
+		// The files of one folder are applied together, as by "kubectl apply -f".
+		planned.ID, planned.Cluster = name, path.Join(path.Dir(name), "*")
+		planned.At = source.OriginFunc(func(source.Path, source.Part) source.Location { return source.Location{Span: files.Head(name)} })
+		if use.role == job.Fragment {
+			planned.Purpose = model.Purpose{Use: model.SwitchedOff, Evidence: "it is a patch that no kustomization lists"}
+		}
+		return planned
+	})
+}
+
+func build(files *snapshot.Files, name string, use usage) *model.Unit {
 	file, err := files.File(name)
 	if errors.Is(err, snapshot.ErrTooLarge) && !startsLikeManifest(files, name) {
 		return nil
@@ -63,7 +81,7 @@ func build(files *snapshot.Files, name string, use usage) []*model.Unit {
 		return nil
 	}
 	markPartial(file, unit.Objects, use)
-	return []*model.Unit{unit}
+	return unit
 }
 
 // read returns nil for a file that is not meant for a cluster.
@@ -158,7 +176,7 @@ func withPlaceholdersMasked(file *source.File, documents []*source.Document) (_ 
 	return documents, notes
 }
 
-func unreadable(files *snapshot.Files, name string, err error) []*model.Unit {
+func unreadable(files *snapshot.Files, name string, err error) *model.Unit {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
@@ -172,6 +190,6 @@ func unreadable(files *snapshot.Files, name string, err error) []*model.Unit {
 	return problem(finding)
 }
 
-func problem(finding model.Finding) []*model.Unit {
-	return []*model.Unit{{Problems: []model.Finding{finding}}}
+func problem(finding model.Finding) *model.Unit {
+	return &model.Unit{Problems: []model.Finding{finding}}
 }

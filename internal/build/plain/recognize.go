@@ -18,7 +18,7 @@ func mayHoldObjects(text string) bool {
 
 // startsLikeManifest tells an oversized manifest from a large data file.
 func startsLikeManifest(files *snapshot.Files, name string) bool {
-	file, err := files.FS.Open(name)
+	file, err := files.Open(name)
 	if err != nil {
 		return true
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/inventory"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
@@ -48,13 +49,12 @@ var (
 // findTestUses returns the files that belong to tests of operators and policies.
 func findTestUses(files *snapshot.Files) map[string]testUse {
 	uses, numbered := map[string]testUse{}, map[string]bool{}
-	for _, name := range files.Names {
-		if !snapshot.IsData(name) {
-			continue
-		}
+	for _, name := range files.Names() {
 		if assertionName.MatchString(path.Base(name)) {
 			numbered[path.Dir(name)] = true
 		}
+	}
+	for _, name := range inventory.With(files, inventory.TestSettings) {
 		file, err := files.File(name)
 		if err != nil {
 			continue

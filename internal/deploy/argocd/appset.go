@@ -30,10 +30,9 @@ func expand(set deploy.Consumer) []application {
 		}
 		for _, element := range elements {
 			filled := fill(spec.Get("template"), element)
-			app := application{set}
-			app.Object = &model.Object{Origin: filled.Origin, Data: map[string]any{
+			app := application{set.Generated(&model.Object{Origin: filled.Origin, Data: map[string]any{
 				"kind": "Application", "metadata": filled.Get("metadata").Value, "spec": filled.Get("spec").Value,
-			}}
+			}})}
 			// Both can change anything in the template.
 			app.Unsure = set.Unsure || spec.Get("templatePatch").IsSet() || overridesTemplate(generator)
 			apps = append(apps, app)

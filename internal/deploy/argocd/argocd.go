@@ -3,59 +3,48 @@ package argocd
 
 import (
 	"context"
-	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 )
 
 const apiVersion = "argoproj.io/v1alpha1"
 
-// Tool is Argo CD.
-type Tool struct{}
+// Deployer is Argo CD.
+type Deployer struct{ deploy.ByObjects }
 
-// Argo's Workflows and Rollouts share the API version.
-var applicationKind = regexp.MustCompile(`kind["']?\s*:\s*["']?Application(Set)?\b`)
-
-// Declares implements deploy.Tool.
-func (Tool) Declares(text string) deploy.Demand {
-	if strings.Contains(text, apiVersion) && applicationKind.MatchString(text) {
-		return deploy.Folders
-	}
-	return deploy.NoObjects
-}
-
-// Shape implements deploy.Tool.
-func (Tool) Shape(object *model.Object) deploy.Shape {
+// Shape implements deploy.Deployer.
+func (Deployer) Shape(object *model.Object) deploy.Shape {
 	if object.APIVersion() != apiVersion {
 		return nil
 	}
 	return shapes[object.Kind()]
 }
 
-// Claims implements deploy.Tool.
-func (Tool) Claims(_ context.Context, consumer deploy.Consumer) []deploy.Claim {
+// Survey implements deploy.Deployer.
+func (Deployer) Survey(_ context.Context, consumer deploy.Consumer) deploy.Survey {
 	var claims []deploy.Claim
 	for _, app := range applications(consumer) {
 		for _, source := range app.sources() {
 			claims = append(claims, source.claims()...)
 		}
 	}
-	return claims
+	return deploy.Survey{Claims: claims}
 }
 
-// Follow implements deploy.Tool.
-func (Tool) Follow(_ context.Context, consumer deploy.Consumer) []*deploy.Deployment {
-	var deployments []*deploy.Deployment
+// Follow implements deploy.Deployer.
+func (Deployer) Follow(_ context.Context, consumer deploy.Consumer) []*job.Job {
+	var deployments []*job.Job
 	for _, app := range applications(consumer) {
+		app.How = app.how()
 		if ignored := app.ignoredSource(); len(ignored) > 0 {
 			deployments = append(deployments, app.Report(ignored...))
 		}
 		for _, source := range app.sources() {
-			if deployment := source.plan(); deployment != nil {
-				deployments = append(deployments, deployment)
-			}
+			deployments = append(deployments, source.plan())
 		}
 	}
 	return deployments
@@ -69,6 +58,24 @@ func applications(consumer deploy.Consumer) []application {
 		return expand(consumer)
 	}
 	return []application{{consumer}}
+}
+
+// how says where and how the Application's sources are applied.
+func (a application) how() model.Deployment {
+	how, policy := a.How, a.Spec().Get("syncPolicy")
+	how.Deployer, how.Namespace = model.ArgoCD, a.namespace()
+	how.Apply = model.Apply{Method: model.ClientSide, Prune: policy.Get("automated", "prune").Value == true}
+	if slices.Contains(policy.Get("syncOptions").Texts(), "ServerSideApply=true") {
+		how.Apply.Method = model.ServerSide
+	}
+	destination := a.Spec().Get("destination")
+	switch name, server := destination.Get("name").Text(), destination.Get("server").Text(); {
+	case name != "" && name != "in-cluster":
+		how.Cluster += " > " + name
+	case server != "" && !strings.HasPrefix(server, "https://kubernetes.default.svc"):
+		how.Cluster += " > " + server[strings.LastIndex(server, "@")+1:]
+	}
+	return how
 }
 
 func (a application) sources() []appSource {

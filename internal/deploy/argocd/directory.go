@@ -8,6 +8,7 @@ import (
 
 	"github.com/gobwas/glob"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -16,7 +17,7 @@ import (
 
 // directory plans a folder of plain manifests. Argo CD changes nothing in them,
 // so this repository's are left to their own jobs, but for their size.
-func (s appSource) directory(tree deploy.Tree, dir string) *deploy.Deployment {
+func (s appSource) directory(tree deploy.Tree, dir string) *job.Job {
 	files := s.manifests(tree, dir)
 	deployment := s.app.Deploy(nil, func(context.Context) *model.Unit {
 		objects := readObjects(tree, files)
@@ -28,7 +29,7 @@ func (s appSource) directory(tree deploy.Tree, dir string) *deploy.Deployment {
 		}
 		return unit
 	})
-	deployment.Job.Inputs = slices.Concat(deployment.Job.Inputs, tree.Own(files...))
+	deployment.Inputs = slices.Concat(deployment.Inputs, tree.Own(files...))
 	return deployment
 }
 

@@ -122,7 +122,7 @@ func (c chartSource) readRef(ref, name string, entry deploy.Field) []deploy.File
 		unread.Problems = []model.Finding{entry.Finding(deploy.RuleMissingSource, fmt.Sprintf(`no source has "ref: %s"`, ref))}
 	case target.Get("chart").Text() != "":
 		message := fmt.Sprintf("source %q is a chart, but values files can only be read from git", ref)
-		unread.Problems = []model.Finding{entry.Finding(deploy.RuleInvalid, message)}
+		unread.Problems = []model.Finding{entry.Finding(model.RuleInvalidValue, message)}
 	default:
 		tree, isHere := c.app.Site.Here(target.git())
 		if !isHere {
@@ -151,11 +151,11 @@ func readMatches(tree deploy.Tree, name string, entry deploy.Field) []deploy.Fil
 	switch {
 	case tree.Files != nil && strings.HasPrefix(name, "../"):
 		message := fmt.Sprintf("%q is outside the repository, which Argo CD refuses", entry.Text())
-		return []deploy.File{{Named: entry, Problems: []model.Finding{entry.Finding(deploy.RuleInvalid, message)}}}
+		return []deploy.File{{Named: entry, Problems: []model.Finding{entry.Finding(model.RuleInvalidValue, message)}}}
 	case tree.Files == nil || !isGlob(name):
 		return []deploy.File{tree.Read(name, entry)}
 	}
-	matches, err := doublestar.Glob(tree.FS, name, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+	matches, err := doublestar.Glob(tree, name, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 	if len(matches) == 0 {
 		return []deploy.File{{Named: entry, Missing: err == nil && !tree.OtherBranch}}
 	}

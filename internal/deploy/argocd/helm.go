@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -22,7 +23,7 @@ type chartSource struct {
 	dir  string
 }
 
-func (s appSource) install(chart deploy.Chart, tree deploy.Tree, dir string) *deploy.Deployment {
+func (s appSource) install(chart deploy.Chart, tree deploy.Tree, dir string) *job.Job {
 	c := chartSource{appSource: s, tree: tree, dir: dir}
 	install := deploy.Install{
 		Chart: chart, Inputs: c.ownFiles(), Release: c.release,

@@ -5,11 +5,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 )
 
-func (s appSource) kustomize(tree deploy.Tree, dir string) *deploy.Deployment {
+func (s appSource) kustomize(tree deploy.Tree, dir string) *job.Job {
 	settings := s.Get("kustomize")
 	edits := settings.MapOf(map[string]deploy.Field{
 		"namePrefix":        settings.Get("namePrefix"),

@@ -13,11 +13,9 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-const (
-	ruleTooLarge = "too-large-to-apply"
+var ruleTooLarge = model.Documented("too-large-to-apply")
 
-	syncOptionsAnnotation = "argocd.argoproj.io/sync-options"
-)
+const syncOptionsAnnotation = "argocd.argoproj.io/sync-options"
 
 // checkSizes reports the objects that client-side apply cannot take: it copies
 // each into an annotation, and the server limits those.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
@@ -51,12 +52,12 @@ func (s appSource) toolTypes() []string {
 }
 
 // plan returns nil if there is nothing to check.
-func (s appSource) plan() *deploy.Deployment {
+func (s appSource) plan() *job.Job {
 	dir, dirKnown := s.Get("path").Known()
 	switch types := s.toolTypes(); {
 	case len(types) > 1:
 		message := fmt.Sprintf("a source takes settings for one tool, but this has both %q and %q", types[0], types[1])
-		return s.app.Report(s.Get(types[1]).Finding(deploy.RuleInvalid, message))
+		return s.app.Report(s.Get(types[1]).Finding(model.RuleInvalidValue, message))
 	case s.Get("plugin").IsSet():
 		return s.app.Report(s.Get("plugin").Finding(model.RuleNotChecked, "plugins are never run, so what this one makes is not checked"))
 	case s.isPublished():
@@ -87,14 +88,14 @@ func (s appSource) publishedChart() deploy.Chart {
 }
 
 // planWithoutFiles checks what the source says of itself.
-func (s appSource) planWithoutFiles() *deploy.Deployment {
+func (s appSource) planWithoutFiles() *job.Job {
 	if !s.Get("helm").IsSet() {
 		return nil
 	}
 	return s.install(deploy.Chart{Named: s.Get("helm")}, deploy.Tree{}, "")
 }
 
-func (s appSource) planFolder(tree deploy.Tree) *deploy.Deployment {
+func (s appSource) planFolder(tree deploy.Tree) *job.Job {
 	dir, found := tree.Folder(s.Get("path").Text())
 	if !found {
 		if missing := s.app.MissingPath(tree, s.Get("path")); len(missing) > 0 {
@@ -105,13 +106,13 @@ func (s appSource) planFolder(tree deploy.Tree) *deploy.Deployment {
 	s, overrides := s.overridden(tree, dir)
 	deployment := s.planTool(tree, dir)
 	if deployment != nil {
-		deployment.Job.Inputs = slices.Concat(deployment.Job.Inputs, tree.Own(overrides...))
+		deployment.Inputs = slices.Concat(deployment.Inputs, tree.Own(overrides...))
 	}
 	return deployment
 }
 
 // planTool goes by the source's settings, or else by what the folder holds.
-func (s appSource) planTool(tree deploy.Tree, dir string) *deploy.Deployment {
+func (s appSource) planTool(tree deploy.Tree, dir string) *job.Job {
 	chart := s.app.Site.LocalChart(tree, dir, s.Get("path").Or(s.Field))
 	isChart, isOverlay := chart.Package != nil, s.app.Site.Overlays.File(tree.Request(dir)) != ""
 	switch tool := cmp.Or(s.toolTypes()...); {

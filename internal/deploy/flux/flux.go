@@ -2,11 +2,11 @@
 package flux
 
 import (
+	"cmp"
 	"context"
-	"regexp"
-	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 )
@@ -18,29 +18,11 @@ const (
 	legacyGroup = "helm.fluxcd.io"
 )
 
-// Tool is Flux.
-type Tool struct{}
+// Deployer is Flux.
+type Deployer struct{ deploy.ByObjects }
 
-var declaration = regexp.MustCompile(`apiVersion["']?\s*:\s*["']?(kustomize\.toolkit|helm\.toolkit|helm)\.fluxcd\.io/`)
-
-// Declares implements deploy.Tool.
-func (Tool) Declares(text string) deploy.Demand {
-	mentions := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
-	}
-	switch {
-	case !mentions(".fluxcd.io/v") || !declaration.MatchString(text):
-		return deploy.NoObjects
-	case mentions(kustomizeGroup+"/v", legacyGroup, "GitRepository", "Bucket", "ExternalArtifact", "HelmChart"):
-		return deploy.Folders
-	case mentions("valuesFrom"):
-		return deploy.ValuesElsewhere
-	}
-	return deploy.Charts
-}
-
-// Shape implements deploy.Tool.
-func (Tool) Shape(object *model.Object) deploy.Shape {
+// Shape implements deploy.Deployer.
+func (Deployer) Shape(object *model.Object) deploy.Shape {
 	switch group, kind := object.Group(), object.Kind(); {
 	case group == kustomizeGroup && kind == "Kustomization":
 		return kustomizationShape
@@ -52,8 +34,22 @@ func (Tool) Shape(object *model.Object) deploy.Shape {
 	return nil
 }
 
-// Claims implements deploy.Tool.
-func (Tool) Claims(ctx context.Context, c deploy.Consumer) []deploy.Claim {
+// Survey implements deploy.Deployer.
+func (Deployer) Survey(ctx context.Context, c deploy.Consumer) deploy.Survey {
+	survey := deploy.Survey{Claims: claims(ctx, c)}
+	for _, patch := range c.Spec().Get("patches").Items() {
+		kind := patch.Get("target", "kind").Text()
+		if kind != "" && patch.Get("target", "name").Text() == "" {
+			survey.Defaults = append(survey.Defaults, kind)
+		}
+		if kind == "Kustomization" || strings.Contains(patch.Get("patch").Text(), kustomizeGroup+"/v") {
+			survey.PatchesChildren = true
+		}
+	}
+	return survey
+}
+
+func claims(ctx context.Context, c deploy.Consumer) []deploy.Claim {
 	var place place
 	var found bool
 	switch spec := c.Spec(); c.Group() {
@@ -70,19 +66,18 @@ func (Tool) Claims(ctx context.Context, c deploy.Consumer) []deploy.Claim {
 	return []deploy.Claim{{Git: place.git, Path: place.path}}
 }
 
-// Follow implements deploy.Tool.
-func (Tool) Follow(ctx context.Context, c deploy.Consumer) []*deploy.Deployment {
-	var deployment *deploy.Deployment
+// Follow implements deploy.Deployer.
+func (Deployer) Follow(ctx context.Context, c deploy.Consumer) []*job.Job {
+	c.How.Deployer = model.Flux
 	switch c.Group() {
 	case kustomizeGroup:
-		deployment = kustomization{c}.plan(ctx)
+		c.How.Apply = model.Apply{Method: model.ServerSide, Force: c.Spec().Get("force").MayBeTrue(), Prune: c.Spec().Get("prune").Value == true}
+		c.How.Namespace = c.Spec().Get("targetNamespace").Text()
+		return []*job.Job{kustomization{c}.plan(ctx)}
 	case helmGroup:
-		deployment = helmRelease{c}.plan(ctx)
-	case legacyGroup:
-		deployment = legacyRelease{c}.plan()
+		c.How.Apply, c.How.Namespace = model.Apply{Release: true, Prune: true}, cmp.Or(c.Spec().Get("targetNamespace").Text(), c.Namespace())
+		return []*job.Job{helmRelease{c}.plan(ctx)}
 	}
-	if deployment == nil {
-		return nil
-	}
-	return []*deploy.Deployment{deployment}
+	c.How.Apply, c.How.Namespace = model.Apply{Release: true, Prune: true}, cmp.Or(c.Spec().Get("targetNamespace").Text(), c.Namespace())
+	return []*job.Job{legacyRelease{c}.plan()}
 }

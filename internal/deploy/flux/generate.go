@@ -12,7 +12,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-const ruleNotManifest = "not-a-manifest"
+var ruleNotManifest = model.Documented("not-a-manifest")
 
 // defaultIgnore holds the YAML files that Flux leaves out of every source.
 const defaultIgnore = ".github/\n.circleci/\n.travis.yml\n.gitlab-ci.yml\nappveyor.yml\n.drone.yml\ncloudbuild.yaml\n" +
@@ -84,7 +84,7 @@ func strayFinding(tree deploy.Tree, name string, named deploy.Field) model.Findi
 // ignoreRules returns the exclusions of a source, lowest precedence first.
 func ignoreRules(tree deploy.Tree, ignore deploy.Field) gitignore.Matcher {
 	patterns := parsePatterns(defaultIgnore, nil)
-	for _, name := range tree.Names {
+	for _, name := range tree.Names() {
 		if !strings.HasSuffix(name, ".sourceignore") {
 			continue
 		}

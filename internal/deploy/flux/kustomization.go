@@ -6,23 +6,24 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-const ruleUndecrypted = "undecrypted-secret"
+var ruleUndecrypted = model.Documented("undecrypted-secret")
 
 // A kustomization is Flux's object of that name, not kustomize's file.
 type kustomization struct{ deploy.Consumer }
 
-func (k kustomization) plan(ctx context.Context) *deploy.Deployment {
+func (k kustomization) plan(ctx context.Context) *job.Job {
 	place, found := locate(ctx, k.Consumer, k.Spec().Get("sourceRef"), k.Spec().Get("path"))
 	if !found {
 		return nil
 	}
 	k.Unsure = k.Unsure || k.mayBePatched()
-	deployment := k.From(place.git, place.named, func(tree deploy.Tree) *deploy.Deployment { return k.planFolder(tree, place) })
+	deployment := k.From(place.git, place.named, func(tree deploy.Tree) *job.Job { return k.planFolder(tree, place) })
 	if deployment != nil {
 		addInputs(k.Consumer, deployment, k.variableRefs())
 	}
@@ -30,9 +31,9 @@ func (k kustomization) plan(ctx context.Context) *deploy.Deployment {
 }
 
 // addInputs adds the files of the ConfigMaps and Secrets that a job will read.
-func addInputs(c deploy.Consumer, deployment *deploy.Deployment, refs []deploy.Ref) {
+func addInputs(c deploy.Consumer, deployment *job.Job, refs []deploy.Ref) {
 	for _, ref := range refs {
-		deployment.Job.Inputs = slices.Concat(deployment.Job.Inputs, c.Site.FilesBehind(ref))
+		deployment.Inputs = slices.Concat(deployment.Inputs, c.Site.FilesBehind(ref))
 	}
 }
 
@@ -40,15 +41,10 @@ func addInputs(c deploy.Consumer, deployment *deploy.Deployment, refs []deploy.R
 // repository where parents give their children settings. It is often one that is
 // switched off for now, and it would get those settings if it were on.
 func (k kustomization) mayBePatched() bool {
-	return k.IsTop() && slices.ContainsFunc(k.Site.Declared, func(other deploy.Consumer) bool {
-		patches := source.Get[[]any](other.Data, "spec", "patches")
-		return other.Object != k.Object && slices.ContainsFunc(patches, func(patch any) bool {
-			return source.Get[string](patch, "target", "kind") == "Kustomization" || strings.Contains(source.Get[string](patch, "patch"), kustomizeGroup+"/v")
-		})
-	})
+	return k.IsTop() && k.OthersPatchChildren()
 }
 
-func (k kustomization) planFolder(tree deploy.Tree, place place) *deploy.Deployment {
+func (k kustomization) planFolder(tree deploy.Tree, place place) *job.Job {
 	spec := k.Spec()
 	named := spec.Get("path").Or(spec.Get("sourceRef"))
 	dir, found := tree.Folder(place.path)
@@ -78,7 +74,7 @@ func (k kustomization) planFolder(tree deploy.Tree, place place) *deploy.Deploym
 		k.checkDecryption(unit)
 		k.substitute(ctx, unit)
 	})
-	deployment.Job.Inputs = slices.Concat(deployment.Job.Inputs, strays)
+	deployment.Inputs = slices.Concat(deployment.Inputs, strays)
 	return deployment
 }
 

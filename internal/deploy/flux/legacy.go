@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
@@ -20,10 +21,10 @@ func legacyPlace(chart deploy.Field) (place, bool) {
 	return place{git: git, path: deploy.Clean(name), named: chart.Get("git")}, known && git.URL != ""
 }
 
-func (r legacyRelease) plan() *deploy.Deployment {
+func (r legacyRelease) plan() *job.Job {
 	chart := r.Spec().Get("chart")
 	if place, inGit := legacyPlace(chart); inGit {
-		return r.From(place.git, place.named, func(tree deploy.Tree) *deploy.Deployment {
+		return r.From(place.git, place.named, func(tree deploy.Tree) *job.Job {
 			return r.install(r.Site.LocalChart(tree, place.path, chart.Get("path")))
 		})
 	}
@@ -35,12 +36,13 @@ func (r legacyRelease) plan() *deploy.Deployment {
 	return r.install(r.Site.PublishedChart(ref, chart.Get("name")))
 }
 
-func (r legacyRelease) install(chart deploy.Chart) *deploy.Deployment {
-	deployment := r.Install(deploy.Install{Chart: chart, Release: r.release})
+func (r legacyRelease) install(chart deploy.Chart) *job.Job {
+	install, refs := deploy.Install{Chart: chart, Release: r.release}, []deploy.Ref(nil)
 	for _, entry := range r.Spec().Get("valuesFrom").Items() {
-		r.Site.PassObject(r.valuesRef(entry).source(), chart)
-		addInputs(r.Consumer, deployment, []deploy.Ref{r.valuesRef(entry).Ref})
+		install.Sources, refs = append(install.Sources, r.valuesRef(entry).source()), append(refs, r.valuesRef(entry).Ref)
 	}
+	deployment := r.Install(install)
+	addInputs(r.Consumer, deployment, refs)
 	return deployment
 }
 

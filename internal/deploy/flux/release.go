@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/build/kustomize"
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
@@ -16,12 +17,12 @@ import (
 
 type helmRelease struct{ deploy.Consumer }
 
-func (r helmRelease) plan(ctx context.Context) *deploy.Deployment {
+func (r helmRelease) plan(ctx context.Context) *job.Job {
 	template, ref := r.Spec().Get("chart", "spec"), r.Spec().Get("chartRef")
 	if template.IsSet() && ref.IsSet() {
-		return r.Report(ref.Finding(deploy.RuleInvalid, "either chart or chartRef must be set, not both"))
+		return r.Report(ref.Finding(model.RuleInvalidValue, "either chart or chartRef must be set, not both"))
 	}
-	var deployment *deploy.Deployment
+	var deployment *job.Job
 	switch ref.Get("kind").Text() {
 	case "":
 		deployment = r.planTemplate(ctx, template)
@@ -49,7 +50,7 @@ func (r helmRelease) ociChart(spec, named deploy.Field) deploy.Chart {
 }
 
 // planTemplate follows the spec of a HelmChart, or the template for one.
-func (r helmRelease) planTemplate(ctx context.Context, spec deploy.Field) *deploy.Deployment {
+func (r helmRelease) planTemplate(ctx context.Context, spec deploy.Field) *job.Job {
 	named, sourceRef := spec.Get("chart"), spec.Get("sourceRef")
 	if sourceRef.Get("kind").Text() == "HelmRepository" {
 		version, known := spec.Get("version").Known()
@@ -63,7 +64,7 @@ func (r helmRelease) planTemplate(ctx context.Context, spec deploy.Field) *deplo
 	if !found || !named.IsSet() {
 		return r.install(deploy.Chart{Named: named}, chartFiles{})
 	}
-	return r.From(place.git, place.named, func(tree deploy.Tree) *deploy.Deployment {
+	return r.From(place.git, place.named, func(tree deploy.Tree) *job.Job {
 		if missing := r.MissingPath(tree, named); len(missing) > 0 {
 			return r.Report(missing...)
 		}
@@ -97,10 +98,10 @@ func (c chartFiles) read(chart *helm.Package) []deploy.File {
 	return files
 }
 
-func (r helmRelease) install(chart deploy.Chart, files chartFiles) *deploy.Deployment {
+func (r helmRelease) install(chart deploy.Chart, files chartFiles) *job.Job {
 	install := deploy.Install{Chart: chart, Name: r.Spec().Get("releaseName"), Finish: r.postRender}
 	for _, entry := range r.Spec().Get("valuesFrom").Items() {
-		r.Site.PassObject(r.valuesRef(entry).source(), chart)
+		install.Sources = append(install.Sources, r.valuesRef(entry).source())
 	}
 	for _, file := range files.read(nil) {
 		if file.Text != nil {
@@ -152,6 +153,6 @@ func (r helmRelease) postRender(ctx context.Context, unit *model.Unit) {
 		patched := r.Site.Overlays.Build(ctx, kustomize.Request{
 			Name: unit.Name, Objects: unit.Objects, At: renderer.At().Span, Fields: edits.Map(), Origin: edits.Origin, Substituted: true,
 		})
-		unit.Objects, unit.Problems = patched.Objects, append(unit.Problems, patched.Problems...)
+		unit.Objects, unit.Problems, unit.Stages = patched.Objects, append(unit.Problems, patched.Problems...), append(unit.Stages, patched.Stages...)
 	}
 }

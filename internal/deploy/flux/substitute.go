@@ -19,9 +19,9 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/suggest"
 )
 
-const (
-	ruleUndefined       = "undefined-variable"
-	ruleBadSubstitution = "bad-substitution"
+var (
+	ruleUndefined       = model.ForAuthors("undefined-variable")
+	ruleBadSubstitution = model.Documented("bad-substitution")
 )
 
 var errNotYAML = errors.New("the result is not a YAML map")

@@ -23,7 +23,7 @@ func (r release) install() deploy.Install {
 	var values deploy.Values
 	chart := r.chart()
 	for _, item := range r.attribute("values").items() {
-		r.addDocument(&values, item.definition(), chart)
+		r.addDocument(&values, item.definition())
 	}
 	r.addSettings(&values, "set", false)
 	r.addLists(&values)
@@ -37,6 +37,7 @@ func (r release) install() deploy.Install {
 	}
 	install := deploy.Install{
 		Chart:   chart,
+		Sources: values.Sources,
 		Name:    r.attribute("name").textField(),
 		Release: func(context.Context, *helm.Package) (helm.Release, []model.Finding) { return settings, values.Problems },
 	}
@@ -73,12 +74,9 @@ func (r release) chart() deploy.Chart {
 }
 
 // addDocument adds one item of the values list.
-func (r release) addDocument(values *deploy.Values, item expression, chart deploy.Chart) {
+func (r release) addDocument(values *deploy.Values, item expression) {
 	// A local or a file may be passed to several charts.
-	addFrom := func(source any, add func()) {
-		r.site.Pass(source, chart)
-		values.AddFrom(r.site, source, add)
-	}
+	addFrom := func(source any, add func()) { values.AddFrom(r.site, source, add) }
 	if arguments := item.call("yamlencode", "jsonencode"); len(arguments) == 1 {
 		addFrom(arguments[0].definition().location().Span, func() { values.AddMap(arguments[0].field(), false) })
 	} else if arguments := item.call("file"); len(arguments) == 1 {

@@ -2,69 +2,66 @@
 package terraform
 
 import (
-	"context"
-	"fmt"
 	"path"
 	"slices"
-	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/inventory"
 )
 
 const resourceType = "helm_release"
 
-// Deployments plans every helm_release. A module is not parsed if it has none, or
-// if it can bear on neither the requested paths nor their CRDs.
-func Deployments(site *deploy.Site) []*deploy.Deployment {
-	var dirs []string
-	requested := map[string]bool{}
-	for _, name := range site.Repo.Names {
-		if !isConfig(name) {
-			continue
-		}
-		dir := path.Dir(name)
-		requested[dir] = requested[dir] || site.Needs(&model.Job{Home: name})
-		if file, err := site.Repo.File(name); err == nil && strings.Contains(file.Text, resourceType) && !slices.Contains(dirs, dir) {
-			dirs = append(dirs, dir)
-		}
-	}
-	var deployments []*deploy.Deployment
-	for _, dir := range dirs {
-		if requested[dir] || site.MayReachRequested(deploy.ValuesElsewhere) || !site.Remote.IsVoid() {
-			deployments = append(deployments, planModule(site, dir)...)
+// Deployer is Terraform, or OpenTofu.
+type Deployer struct{ deploy.ByFiles }
+
+type moduleKey string
+
+// Start implements deploy.Deployer. A module without a release is not parsed.
+func (Deployer) Start(plan *job.Plan, site *deploy.Site) {
+	planned := map[string]bool{}
+	for _, name := range inventory.With(site.Repo, inventory.TerraformRelease) {
+		if dir := path.Dir(name); !planned[dir] {
+			planned[dir] = true
+			plan.Jobs = append(plan.Jobs, deploy.Keep(site, moduleKey(dir), func(site *deploy.Site) []*job.Job { return planModule(site, dir) })...)
 		}
 	}
-	return deployments
 }
 
-func isConfig(name string) bool { return path.Ext(name) == ".tf" || path.Ext(name) == ".tofu" }
+func isConfig(name string) bool { return inventory.FormatOf(name) == inventory.Terraform }
 
-func planModule(site *deploy.Site, dir string) (deployments []*deploy.Deployment) {
+func planModule(site *deploy.Site, dir string) (jobs []*job.Job) {
 	m := loadModule(site.Repo, dir)
+	add := func(planned *job.Job, home, id string) {
+		planned.Home, planned.ID, planned.Deployer, planned.Cluster = home, id, model.Terraform, dir
+		planned.Purpose = model.Purpose{Use: model.Deployed, Evidence: home + " names it"}
+		jobs = append(jobs, planned)
+	}
+	report := func(finding model.Finding) {
+		planned := job.Report(finding)
+		planned.At = source.Location{Span: finding.Span}
+		add(planned, finding.Span.File.Path, finding.Span.File.Path)
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			deployments = []*deploy.Deployment{report(model.Crash(site.Repo.Head(m.files[0]), cause))}
+			jobs = nil
+			report(model.Crash(site.Repo.Head(m.files[0]), cause))
 		}
 	}()
 	for _, problem := range m.problems {
-		deployments = append(deployments, report(problem))
+		report(problem)
 	}
 	for _, resource := range m.resources {
-		label := resource.block.Labels[1]
-		name := fmt.Sprintf("%s.%s of %s", resourceType, label, resource.file.Path)
+		address := resourceType + "." + resource.block.Labels[1]
 		for _, instance := range resource.instances() {
-			install := release{body: instance, site: site}.install()
-			job := site.InstallJob(install, name, m.overridden[label])
-			job.Home, job.Inputs = resource.file.Path, slices.Concat(job.Inputs, m.files, m.read)
-			deployments = append(deployments, &deploy.Deployment{Job: job, Replaces: m.templates})
+			planned := site.InstallJob(release{body: instance, site: site}.install(), address+" of "+resource.file.Path, m.overridden[resource.block.Labels[1]])
+			planned.Reads = append([]string{resource.file.Path}, planned.Inputs...)
+			planned.Inputs, planned.Replaces = slices.Concat(planned.Inputs, m.files, m.read), m.templates
+			planned.Apply = model.Apply{Release: true, Prune: true}
+			add(planned, resource.file.Path, dir+" > "+address)
 		}
 	}
-	return deployments
-}
-
-func report(finding model.Finding) *deploy.Deployment {
-	job := deploy.NewJob(func(context.Context) *model.Unit { return &model.Unit{Problems: []model.Finding{finding}} })
-	job.Home = finding.Span.File.Path
-	return &deploy.Deployment{Job: job}
+	return jobs
 }

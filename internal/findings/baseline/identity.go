@@ -29,7 +29,7 @@ const longLine = 1000
 // Identify returns a finding's identity.
 func Identify(finding model.Finding) Identity {
 	file := finding.Span.File
-	identity := Identity{Path: file.Path, Rule: finding.Rule, Message: finding.Message}
+	identity := Identity{Path: file.Path, Rule: finding.Rule.ID, Message: finding.Message}
 	if !file.Concealed(file.LineAt(finding.Span.Start)) {
 		identity.LineHash = lineHash(finding.Span)
 	}

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
-	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/findings/rules"
 	"github.com/kval-lint/kval-lint/internal/ground/glob"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
@@ -29,20 +29,20 @@ var schemaJSON []byte
 type Config struct {
 	// Kubernetes is nil unless a version was chosen.
 	Kubernetes *api.Release
-	FailOn     rules.Level
+	FailOn     model.Level
 	Overrides  []rules.Override
 	Exclude    glob.Set
 	CRDs       []string
 	// SchemaLocations are path templates, or URLs.
 	SchemaLocations []string
-	ValueSets       []engine.ValueSet
+	ValueSets       []model.ValueSet
 	Skip, Reject    []string
 	Baseline        string
 	BuildTime       time.Duration
 }
 
 // Default returns the settings of a repository without a file.
-func Default() *Config { return &Config{FailOn: rules.Error} }
+func Default() *Config { return &Config{FailOn: model.Error} }
 
 // A Mistake is a fault in the file.
 type Mistake struct {

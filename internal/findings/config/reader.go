@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/kval-lint/kval-lint/internal/build/catalog"
-	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/findings/rules"
 	"github.com/kval-lint/kval-lint/internal/ground/glob"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
@@ -32,7 +32,7 @@ type reader struct {
 func (r *reader) config() *Config {
 	config := Default()
 	config.Kubernetes = r.release()
-	config.FailOn = one(r, source.Path{"failOn"}, config.FailOn, rules.ParseThreshold)
+	config.FailOn = one(r, source.Path{"failOn"}, config.FailOn, model.ParseThreshold)
 	config.BuildTime = one(r, source.Path{"buildTimeout"}, config.BuildTime, ParseTimeout)
 	config.Baseline = one(r, source.Path{"baseline"}, "", r.confined)
 	config.Exclude = each(r, source.Path{"exclude"}, r.pattern)
@@ -45,7 +45,7 @@ func (r *reader) config() *Config {
 		config.Overrides = append(config.Overrides, r.override(at))
 	}
 	for _, at := range r.items(source.Path{"valueSets"}) {
-		config.ValueSets = append(config.ValueSets, engine.ValueSet{
+		config.ValueSets = append(config.ValueSets, model.ValueSet{
 			Chart: one(r, at.Child("chart"), "", r.chart),
 			Files: each(r, at.Child("files"), r.existing),
 		})
@@ -119,7 +119,7 @@ func (r *reader) chart(written string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if _, err := fs.Stat(r.repo.FS, path.Join(dir, "Chart.yaml")); err != nil {
+	if _, err := fs.Stat(r.repo, path.Join(dir, "Chart.yaml")); err != nil {
 		return "", fmt.Errorf("%q is not a chart: it has no Chart.yaml", written)
 	}
 	return dir, nil

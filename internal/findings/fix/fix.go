@@ -49,7 +49,7 @@ func (f *Fixer) FS() fs.FS {
 	for _, change := range f.Changes() {
 		files[change.Path] = change.After
 	}
-	return overlay.New(f.base.FS, files)
+	return overlay.New(f.base, files)
 }
 
 // Changes lists the changed files by path.

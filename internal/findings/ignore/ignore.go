@@ -14,11 +14,11 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-const ruleUnused = "unused-ignore"
+var ruleUnused = model.Documented("unused-ignore")
 
 // neverUnused holds, besides this package's own rule, those that come and go with
 // the cache and the paths: a comment that is idle here may be needed on the next run.
-var neverUnused = []string{ruleUnused, model.RuleMissingInput, model.RuleMissingSchema}
+var neverUnused = []string{ruleUnused.ID, model.RuleMissingInput.ID, model.RuleMissingSchema.ID}
 
 // Apply returns the findings that no comment covers, in no particular order,
 // and the number of the others. It adds a finding for each comment in a checked
@@ -59,11 +59,11 @@ func filter(findings []model.Finding, comments []comment) (kept []model.Finding,
 	}
 	line := func(f model.Finding) int { return f.Span.File.LineAt(f.Span.Start) }
 	slices.SortStableFunc(findings, func(a, b model.Finding) int {
-		return cmp.Or(strings.Compare(a.Rule, b.Rule), cmp.Compare(a.Span.Start, b.Span.Start))
+		return cmp.Or(strings.Compare(a.Rule.ID, b.Rule.ID), cmp.Compare(a.Span.Start, b.Span.Start))
 	})
 	firstFrom := func(rule string, from int) int {
 		return sort.Search(len(findings), func(i int) bool {
-			return findings[i].Rule > rule || findings[i].Rule == rule && line(findings[i]) >= from
+			return findings[i].Rule.ID > rule || findings[i].Rule.ID == rule && line(findings[i]) >= from
 		})
 	}
 	// The running sum of changes is the number of names that cover a finding.
@@ -104,7 +104,7 @@ func unused(comments []comment, policy rules.Policy) (findings []model.Finding) 
 			}
 			if err := policy.Rules.Check(id); err != nil {
 				report(name.span, "this ignore comment names an "+err.Error(), "")
-			} else if _, enabled := policy.Level(id, c.span.File.Path); enabled {
+			} else if _, enabled := policy.Level(policy.Rules[id], c.span.File.Path); enabled {
 				report(name.span, fmt.Sprintf("this ignore comment hides no finding of rule %q", id), "remove it, or move it to the line of the finding")
 			}
 		}

@@ -11,7 +11,7 @@ import (
 
 const testRule = "unknown-field"
 
-var testPolicy = rules.Policy{Rules: rules.NewSet(nil)}
+var testPolicy = rules.Policy{Rules: known}
 
 // In each text, IGNORE stands for the directive, and the lines that it must
 // cover are those with a "hit". Those with a "miss" must be left alone.
@@ -39,7 +39,7 @@ func expand(text string) string { return strings.ReplaceAll(text, "IGNORE", mark
 func onEveryLine(file *source.File) (kept []model.Finding, ignored int) {
 	var findings []model.Finding
 	for line := range file.LineCount() {
-		findings = append(findings, model.Finding{Rule: testRule, Span: file.LineSpan(line + 1)})
+		findings = append(findings, model.Finding{Rule: model.Documented(testRule), Span: file.LineSpan(line + 1)})
 	}
 	return Apply(findings, []*source.File{file}, testPolicy)
 }
@@ -82,7 +82,7 @@ func FuzzComments(f *testing.F) {
 		kept, _ := onEveryLine(file)
 		left := 0
 		for _, finding := range kept {
-			if finding.Rule == testRule {
+			if finding.Rule.ID == testRule {
 				if left++; covered[finding.Span.From().Line] {
 					t.Fatalf("the finding at %s is covered, but was kept", finding.Span)
 				}
@@ -93,3 +93,5 @@ func FuzzComments(f *testing.F) {
 		}
 	})
 }
+
+var known, _ = rules.NewSet() // the pages alone cannot clash

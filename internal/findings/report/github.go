@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/findings/rules"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/safetext"
 )
 
@@ -13,7 +13,7 @@ import (
 const maxAnnotation = 3500
 
 var (
-	annotationCommands = []string{rules.Note: "notice", rules.Warning: "warning", rules.Error: "error"}
+	annotationCommands = []string{model.Note: "notice", model.Warning: "warning", model.Error: "error"}
 
 	escapeData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	escapeProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
@@ -31,9 +31,9 @@ func annotations(r *Report) ([]byte, error) {
 		// The log shows none of the properties, and past the tenth annotation of a
 		// level the log is all there is, so the message repeats the place.
 		message := strings.Join(append([]string{safetext.Line(f.Message)}, f.details(fromRoot)...), "\n")
-		message = fmt.Sprintf("%s\nat %s [%s]", safetext.Truncate(message, maxAnnotation), place(f.Span, fromRoot), f.Rule)
+		message = fmt.Sprintf("%s\nat %s [%s]", safetext.Truncate(message, maxAnnotation), place(f.Span, fromRoot), f.Rule.ID)
 		fmt.Fprintf(&out, "::%s file=%s,%s,title=%s::%s\n", annotationCommands[f.Level],
-			escapeProperty.Replace(safetext.Line(f.path())), position, escapeProperty.Replace(toolName+" "+f.Rule), escapeData.Replace(message))
+			escapeProperty.Replace(safetext.Line(f.path())), position, escapeProperty.Replace(toolName+" "+f.Rule.ID), escapeData.Replace(message))
 	}
 	return out.Bytes(), nil
 }

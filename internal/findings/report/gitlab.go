@@ -1,11 +1,11 @@
 package report
 
 import (
-	"github.com/kval-lint/kval-lint/internal/findings/rules"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/safetext"
 )
 
-var gitLabSeverities = []string{rules.Note: "info", rules.Warning: "minor", rules.Error: "major"}
+var gitLabSeverities = []string{model.Note: "info", model.Warning: "minor", model.Error: "major"}
 
 type gitLabIssue struct {
 	Description string `json:"description"`
@@ -26,7 +26,7 @@ func codeQuality(r *Report) ([]byte, error) {
 	issues := make([]gitLabIssue, len(r.Findings))
 	for i, fingerprint := range r.fingerprints() {
 		f := r.Findings[i]
-		issues[i] = gitLabIssue{Description: safetext.Line(f.Message), CheckName: f.Rule, Fingerprint: fingerprint, Severity: gitLabSeverities[f.Level]}
+		issues[i] = gitLabIssue{Description: safetext.Line(f.Message), CheckName: f.Rule.ID, Fingerprint: fingerprint, Severity: gitLabSeverities[f.Level]}
 		issues[i].Location.Path, issues[i].Location.Lines.Begin = f.path(), f.Span.From().Line
 	}
 	return safetext.JSON(issues)

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/findings/rules"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 )
 
 func (r *Report) fixHint() []string {
@@ -36,7 +36,7 @@ var plainPath = regexp.MustCompile(`^[\w./][\w./-]*$`)
 func (r *Report) excludeHint() []string {
 	faulty := map[string]bool{}
 	for _, finding := range r.Findings {
-		if finding.Level == rules.Error {
+		if finding.Level == model.Error {
 			faulty[finding.path()] = true
 		}
 	}

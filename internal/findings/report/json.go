@@ -1,7 +1,7 @@
 package report
 
 import (
-	"github.com/kval-lint/kval-lint/internal/findings/rules"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/safetext"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
@@ -68,7 +68,7 @@ func jsonReport(r *Report) ([]byte, error) {
 		Version: jsonVersion, ToolVersion: r.Version, KubernetesVersion: s.Kubernetes,
 		Findings: make([]jsonFinding, len(r.Findings)),
 		Summary: jsonSummary{
-			Errors: r.count(rules.Error), Warnings: r.count(rules.Warning), Notes: r.count(rules.Note),
+			Errors: r.count(model.Error), Warnings: r.count(model.Warning), Notes: r.count(model.Note),
 			FailOn: s.FailOn.String(), Failed: r.Failed(),
 			Files: len(r.Files), Builds: s.Builds, Objects: s.Objects, WithoutSchema: s.WithoutSchema, Skipped: s.Skipped,
 			Ignored: s.Ignored, InBaseline: s.InBaseline, InRevision: s.InRevision,
@@ -81,7 +81,7 @@ func jsonReport(r *Report) ([]byte, error) {
 }
 
 func newJSONFinding(f Finding, fingerprint string) jsonFinding {
-	out := jsonFinding{Rule: f.Rule, Level: f.Level.String(), Message: f.Message, jsonSpan: newJSONSpan(f.Span), Help: f.Help, Fingerprint: fingerprint}
+	out := jsonFinding{Rule: f.Rule.ID, Level: f.Level.String(), Message: f.Message, jsonSpan: newJSONSpan(f.Span), Help: f.Help, Fingerprint: fingerprint}
 	for _, note := range f.Notes {
 		out.Notes = append(out.Notes, jsonNote{note.Message, newJSONSpan(note.Span)})
 	}

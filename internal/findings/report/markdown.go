@@ -43,5 +43,5 @@ func markdownRow(f Finding) string {
 	for _, detail := range f.details(fromRoot) {
 		text += "<br>" + cell(detail)
 	}
-	return fmt.Sprintf("| %s | %s | %s | %s |\n", f.Level, cell(place(f.Span, fromRoot)), text, cell(f.Rule))
+	return fmt.Sprintf("| %s | %s | %s | %s |\n", f.Level, cell(place(f.Span, fromRoot)), text, cell(f.Rule.ID))
 }

@@ -41,7 +41,7 @@ type Report struct {
 // A Finding is a finding at the level that the user's settings give it.
 type Finding struct {
 	model.Finding
-	Level rules.Level
+	Level model.Level
 }
 
 // A Format encodes a report. It may add hints to the report's summary.
@@ -83,7 +83,7 @@ func (r *Report) Failed() bool { return slices.ContainsFunc(r.Findings, r.fails)
 
 func (r *Report) fails(finding Finding) bool { return finding.Level >= r.Summary.FailOn }
 
-func (r *Report) count(level rules.Level) (n int) {
+func (r *Report) count(level model.Level) (n int) {
 	for _, finding := range r.Findings {
 		if finding.Level == level {
 			n++

@@ -14,10 +14,10 @@ func sarifLog(r *Report) ([]byte, error) {
 	reported := map[string]bool{}
 	for i, fingerprint := range r.fingerprints() {
 		log.Results = append(log.Results, sarifResult(r.Findings[i], fingerprint))
-		reported[r.Findings[i].Rule] = true
+		reported[r.Findings[i].Rule.ID] = true
 	}
 	for _, id := range slices.Sorted(maps.Keys(reported)) {
-		rule := r.Rules.Get(id)
+		rule := r.Rules[id]
 		log.Rules = append(log.Rules, sarif.Rule{ID: id, Summary: rule.Summary, Help: rule.Help, Level: sarif.Level(rule.Level.String())})
 	}
 	encoded, omitted, err := sarif.Encode(log)
@@ -29,7 +29,7 @@ func sarifLog(r *Report) ([]byte, error) {
 
 func sarifResult(f Finding, fingerprint string) sarif.Result {
 	result := sarif.Result{
-		RuleID: f.Rule, Level: sarif.Level(f.Level.String()), Message: f.Message,
+		RuleID: f.Rule.ID, Level: sarif.Level(f.Level.String()), Message: f.Message,
 		Location: sarifLocation(f.Span), Fingerprint: fingerprint,
 	}
 	for _, note := range f.Notes {

@@ -6,18 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/engine"
-	"github.com/kval-lint/kval-lint/internal/findings/rules"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/safetext"
 )
 
 // A Summary holds what a run knows besides its findings.
 type Summary struct {
-	engine.Counts
+	model.Counts
 	// Kubernetes is the minor version that was checked against.
 	Kubernetes string
-	FailOn     rules.Level
+	FailOn     model.Level
 	// ByRule counts the findings before any are left out: hiding a note does not
 	// make its subject checked.
 	ByRule map[string]int
@@ -72,15 +70,15 @@ func (r *Report) notChecked() []string {
 	return tally(
 		tallied{r.Summary.WithoutSchema, "object", " with no schema (see --crds)"},
 		tallied{r.Summary.Skipped, "skipped object", ""},
-		tallied{byRule[model.RuleMissingInput], "remote input", " (see `kval-lint fetch`)"},
-		tallied{byRule[model.RuleUnknownValue], "value", " not known offline"},
-		tallied{byRule[model.RuleNotChecked], "input", " that cannot be read or run here"},
+		tallied{byRule[model.RuleMissingInput.ID], "remote input", " (see `kval-lint fetch`)"},
+		tallied{byRule[model.RuleUnknownValue.ID], "value", " not known offline"},
+		tallied{byRule[model.RuleNotChecked.ID], "input", " that cannot be read or run here"},
 	)
 }
 
 func (r *Report) verdict() string {
 	var failing, others []string
-	for level := rules.Error; level >= rules.Note; level-- {
+	for level := model.Error; level >= model.Note; level-- {
 		if part := tally(tallied{r.count(level), level.String(), ""}); level >= r.Summary.FailOn {
 			failing = append(failing, part...)
 		} else {
@@ -88,7 +86,7 @@ func (r *Report) verdict() string {
 		}
 	}
 	threshold := ""
-	if r.Summary.FailOn != rules.Error {
+	if r.Summary.FailOn != model.Error {
 		threshold = fmt.Sprintf(" (--fail-on %s)", r.Summary.FailOn)
 	}
 	none := "no findings"

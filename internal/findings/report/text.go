@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kval-lint/kval-lint/internal/findings/rules"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/safetext"
 )
 
@@ -21,7 +21,7 @@ const (
 	dim  style = "2"
 )
 
-var levelStyles = []style{rules.Note: "1;36", rules.Warning: "1;33", rules.Error: "1;31"}
+var levelStyles = []style{model.Note: "1;36", model.Warning: "1;33", model.Error: "1;31"}
 
 type textWriter struct {
 	*Report
@@ -42,9 +42,9 @@ func (w *textWriter) write() []byte {
 	var full []Finding
 	notes := map[string]int{}
 	for _, finding := range w.Findings {
-		if finding.Level > rules.Note || w.Verbose || w.fails(finding) {
+		if finding.Level > model.Note || w.Verbose || w.fails(finding) {
 			full = append(full, finding)
-		} else if notes[finding.Rule]++; notes[finding.Rule] <= notesPerRule {
+		} else if notes[finding.Rule.ID]++; notes[finding.Rule.ID] <= notesPerRule {
 			w.headline(finding)
 		}
 	}
@@ -69,7 +69,7 @@ func (w *textWriter) write() []byte {
 
 func (w *textWriter) headline(f Finding) {
 	w.line(fmt.Sprintf("%s %s %s %s", w.paint(bold, place(f.Span, w.Display)+":"), w.paint(levelStyles[f.Level], f.Level.String()+":"),
-		safetext.Line(f.Message), w.paint(dim, "["+safetext.Line(f.Rule)+"]")))
+		safetext.Line(f.Message), w.paint(dim, "["+safetext.Line(f.Rule.ID)+"]")))
 }
 
 func (w *textWriter) excerpt(f Finding) {

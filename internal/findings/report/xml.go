@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/findings/rules"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/safetext"
 )
 
@@ -30,7 +30,7 @@ type checkstyleError struct {
 	Source   string `xml:"source,attr"`
 }
 
-var checkstyleSeverities = []string{rules.Note: "info", rules.Warning: "warning", rules.Error: "error"}
+var checkstyleSeverities = []string{model.Note: "info", model.Warning: "warning", model.Error: "error"}
 
 func checkstyle(r *Report) ([]byte, error) {
 	doc, byFile := checkstyleReport{Version: "5.0"}, r.byFile()
@@ -38,7 +38,7 @@ func checkstyle(r *Report) ([]byte, error) {
 		file := checkstyleFile{Name: safetext.Line(path)}
 		for _, f := range byFile[path] {
 			from := f.Span.From()
-			file.Errors = append(file.Errors, checkstyleError{from.Line, from.Column, checkstyleSeverities[f.Level], safetext.Line(f.Message), f.Rule})
+			file.Errors = append(file.Errors, checkstyleError{from.Line, from.Column, checkstyleSeverities[f.Level], safetext.Line(f.Message), f.Rule.ID})
 		}
 		doc.Files = append(doc.Files, file)
 	}
@@ -98,7 +98,7 @@ func (r *Report) junitSuite(name string, findings []Finding) junitSuite {
 	for _, f := range findings {
 		from, message := f.Span.From(), safetext.Line(f.Message)
 		// GitLab shows only the first of the cases that share a name, in whichever class.
-		test := junitCase{Name: fmt.Sprintf("%s at %s:%d:%d", f.Rule, name, from.Line, from.Column), ClassName: name}
+		test := junitCase{Name: fmt.Sprintf("%s at %s:%d:%d", f.Rule.ID, name, from.Line, from.Column), ClassName: name}
 		if seen[test.Name]++; seen[test.Name] > 1 {
 			test.Name += fmt.Sprintf(" (%d)", seen[test.Name])
 		}

@@ -1,6 +1,9 @@
 package rules
 
-import "github.com/kval-lint/kval-lint/internal/ground/glob"
+import (
+	"github.com/kval-lint/kval-lint/internal/ground/glob"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+)
 
 // All stands for every rule where rules are enabled or disabled.
 const All = "all"
@@ -11,7 +14,7 @@ type Override struct {
 	Paths glob.Set
 	// Enabled is keyed by rule ID or All. A rule's own entry beats All.
 	Enabled map[string]bool
-	Levels  map[string]Level
+	Levels  map[string]model.Level
 }
 
 // A Policy gives each rule its level. Every rule starts enabled.
@@ -22,8 +25,9 @@ type Policy struct {
 }
 
 // Level returns a rule's level for a file, and whether it is enabled there.
-func (p Policy) Level(id, path string) (level Level, enabled bool) {
-	level, enabled = p.Rules.Get(id).Level, true
+func (p Policy) Level(rule *model.Rule, path string) (level model.Level, enabled bool) {
+	id := rule.ID
+	level, enabled = rule.Level, true
 	for _, override := range p.Overrides {
 		if len(override.Paths) > 0 && !override.Paths.Match(path) {
 			continue
@@ -40,8 +44,31 @@ func (p Policy) Level(id, path string) (level Level, enabled bool) {
 	return level, enabled
 }
 
+// LevelOf returns a finding's level, and whether its rule is enabled for its file.
+func (p Policy) LevelOf(finding model.Finding) (level model.Level, enabled bool) {
+	level, enabled = p.Level(finding.Rule, finding.Span.File.Path)
+	return min(level, finding.Ceiling()), enabled
+}
+
+// EnabledAnywhere reports whether a rule may be on for some file.
+func (p Policy) EnabledAnywhere(rule *model.Rule) bool {
+	enabled := true
+	for _, override := range p.Overrides {
+		on, set := override.Enabled[rule.ID]
+		if !set {
+			on, set = override.Enabled[All]
+		}
+		if set && (on || len(override.Paths) == 0) {
+			enabled = on
+		}
+	}
+	return enabled
+}
+
 // NewOverride returns an Override that changes nothing yet.
-func NewOverride() Override { return Override{Enabled: map[string]bool{}, Levels: map[string]Level{}} }
+func NewOverride() Override {
+	return Override{Enabled: map[string]bool{}, Levels: map[string]model.Level{}}
+}
 
 // Switch enables or disables a rule of the set, or All of them.
 func (o Override) Switch(set Set, id string, on bool) error {
@@ -57,6 +84,6 @@ func (o Override) SetLevel(set Set, id, name string) (err error) {
 	if err := set.Check(id); err != nil {
 		return err
 	}
-	o.Levels[id], err = parseLevel(name)
+	o.Levels[id], err = model.ParseLevel(name)
 	return err
 }

@@ -1,44 +1,66 @@
 package model
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/kval-lint/kval-lint/internal/ground/once"
-	"github.com/kval-lint/kval-lint/internal/input/remote"
-	"github.com/kval-lint/kval-lint/internal/kube/api"
 )
 
-// A Cluster is what a run knows of the cluster that units are meant for.
+// A Cluster holds the units that one root deploys to one place. It is safe for
+// concurrent use.
 type Cluster struct {
-	// API is the built-in API of the chosen Kubernetes version.
-	API *api.Release
-	// VersionChosen is false when the version is only the default.
-	VersionChosen bool
-	// CRDs returns every CustomResourceDefinition in reach that defines a kind,
-	// in a stable order. It may build other units to find them.
-	CRDs func(group, kind string) []*Object
-	// Catalog returns the JSON Schema that --schema-location has for a kind.
-	// When it has none, it may still return a Schema that reports why.
-	Catalog func(apiVersion, kind string) (Schema, bool)
-	// Remote holds the documents that values schemas refer to.
-	Remote remote.Store
+	Name string
+	// Units are in the order of their IDs.
+	Units []*Unit
 
-	memo once.Map[any, any]
+	ofKind map[string][]Member
+	named  map[[2]string][]Member
+	memo   once.Map[any, any]
 }
 
-// CatalogSchema asks the catalog, if there is one, about an object's kind.
-func (c *Cluster) CatalogSchema(object *Object) (schema Schema, found bool) {
-	if c.Catalog == nil {
-		return nil, false
+// A Member is an object with the unit that applies it.
+type Member struct {
+	*Object
+	Unit *Unit
+}
+
+// Namespace returns the object's own namespace, or else its unit's. It does not
+// know which kinds have none.
+func (m Member) Namespace() string { return cmp.Or(m.Object.Namespace(), m.Unit.Namespace) }
+
+// NewCluster indexes the objects of some units.
+func NewCluster(name string, units []*Unit) *Cluster {
+	c := &Cluster{Name: name, Units: units, ofKind: map[string][]Member{}, named: map[[2]string][]Member{}}
+	for _, unit := range units {
+		for _, object := range unit.Objects {
+			member, key := Member{object, unit}, [2]string{object.Kind(), object.Name()}
+			c.ofKind[key[0]], c.named[key] = append(c.ofKind[key[0]], member), append(c.named[key], member)
+		}
 	}
-	return c.Catalog(object.APIVersion(), object.Kind())
+	return c
 }
 
-// Memo computes a value once in a run. Give the key a type of its own.
-func Memo[T any](cluster *Cluster, key any, compute func() T) T {
-	return once.Typed(&cluster.memo, key, compute)
+// OfKind returns the objects of a kind, whatever their API group.
+func (c *Cluster) OfKind(kind string) []Member { return slices.Clip(c.ofKind[kind]) }
+
+// Named returns the objects of a kind that have a name, in any namespace.
+func (c *Cluster) Named(kind, name string) []Member {
+	return slices.Clip(c.named[[2]string{kind, name}])
 }
 
-// A Schema is a compiled JSON Schema from a catalog.
-type Schema interface {
-	// Check returns the findings for an object that does not match.
-	Check(object *Object) []Finding
+// Find is Named for one namespace.
+func (c *Cluster) Find(kind, namespace, name string) []Member {
+	return slices.DeleteFunc(slices.Clone(c.Named(kind, name)), func(m Member) bool { return m.Namespace() != namespace })
 }
+
+type wholeKey struct{}
+
+// IsWhole reports whether every unit was built in full.
+func (c *Cluster) IsWhole() bool {
+	return Across(c, wholeKey{}, func() bool { return !slices.ContainsFunc(c.Units, func(u *Unit) bool { return !u.IsWhole() }) })
+}
+
+// Across computes a value once for all the units of a cluster, such as an index.
+// Give the key a type of its own.
+func Across[T any](c *Cluster, key any, compute func() T) T { return once.Typed(&c.memo, key, compute) }

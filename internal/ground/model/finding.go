@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,8 +12,7 @@ import (
 // message are merged across units, so the message leaves out what differs
 // between overlays or value sets, such as the object's name; Notes carry that.
 type Finding struct {
-	// Rule names a page in rulesdocs, which sets the default level.
-	Rule string
+	Rule *Rule
 	// Message is one line that stands alone, in the user's terms.
 	Message string
 	Span    source.Span
@@ -21,6 +21,10 @@ type Finding struct {
 	Help string
 	// Edits repair the fault. They are given only when they surely do.
 	Edits []Edit
+	// Lowered is how far below Error the ceiling is. AtMost sets it.
+	Lowered int
+	// Explained is the location's: the finding only follows from another, and is dropped.
+	Explained bool
 }
 
 // An Edit replaces a span's text.
@@ -29,32 +33,26 @@ type Edit struct {
 	Text string
 }
 
-// Rules that any builder or analyzer may report.
-const (
-	// RuleSyntax is for text that does not parse.
-	RuleSyntax = "syntax"
-	// RuleUnreadable is for a file that cannot be read.
-	RuleUnreadable = "unreadable-file"
-	// RuleLimit is for input past one of the bounds in package limits.
-	RuleLimit = "limit-exceeded"
-	// RuleCrash is for a panic inside a library or an analyzer.
-	RuleCrash = "internal-error"
-	// RuleUnknownValue is for a fault that hangs on a value not known offline.
-	RuleUnknownValue = "unknown-value"
-	// RuleMissingSchema is for a kind that nothing at hand defines.
-	RuleMissingSchema = "missing-schema"
-	// RuleMissingInput is for a remote chart, base or file that is not cached.
-	RuleMissingInput = "missing-input"
-	// RuleNotChecked is for what is never run or read: plugins, links that leave
-	// the repository, templates of other tools.
-	RuleNotChecked = "not-checked"
-)
+// AtMost returns the finding with a ceiling on its level, whatever the settings
+// give its rule.
+func (f Finding) AtMost(level Level) Finding {
+	f.Lowered = max(f.Lowered, int(Error-level))
+	return f
+}
+
+// Ceiling returns the highest level at which the finding may be reported.
+func (f Finding) Ceiling() Level { return Error - Level(f.Lowered) }
+
+// Crash reports a recovered panic.
+func Crash(at source.Span, cause any) Finding {
+	return Finding{Rule: RuleCrash, Span: at, Message: fmt.Sprintf("could not be checked because of an internal error: %v", cause)}
+}
 
 // At returns a finding at a traced location. It adds the trace's own notes,
 // says when the place is only approximate, and turns a fault in an unknown
 // value into a note.
-func At(location source.Location, rule, message string) Finding {
-	finding := Finding{Rule: rule, Message: message, Span: location.Span, Notes: slices.Clone(location.Via)}
+func At(location source.Location, rule *Rule, message string) Finding {
+	finding := Finding{Rule: rule, Message: message, Span: location.Span, Notes: slices.Clone(location.Via), Explained: location.Explained}
 	switch location.Trust {
 	case source.Enclosing:
 		finding.Notes = append(finding.Notes, source.Related{Message: "the exact line could not be traced; this is the nearest enclosing place"})

@@ -19,7 +19,7 @@ func RepeatedKeys(doc *source.Document) []Finding {
 	joined := atTop("apiVersion") && atTop("metadata")
 	for _, repeat := range repeats {
 		finding := Finding{
-			Rule:    "duplicate-key",
+			Rule:    RuleDuplicateKey,
 			Span:    repeat.Last,
 			Message: fmt.Sprintf("duplicate key %q overwrites the earlier one", repeat.Path.Key()),
 			Notes:   []source.Related{{Span: repeat.First, Message: "has the value that is lost"}},

@@ -3,11 +3,7 @@
 package model
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
-	"regexp"
-	"strings"
+	"slices"
 
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
@@ -15,125 +11,65 @@ import (
 // A Unit is what is applied together: a plain file, one kustomize root, or one
 // chart with one set of values.
 type Unit struct {
+	// Deployment is set by the engine; a builder leaves it nil.
+	*Deployment
 	// Name completes "found in ...", as in "overlays/prod" or "charts/api with
-	// ci/large.yaml". It is empty for a plain file.
-	Name    string
+	// ci/large.yaml". It is for people, and is empty for a plain file.
+	Name string
+	// Dir is the folder that kustomize built, if it did.
+	Dir     string
 	Objects []*Object
 	// Documents are checked for syntax errors and repeated keys. A builder whose
 	// tool judges those differently reports them as Problems instead.
 	Documents []*source.Document
-	// Problems are the findings that came up while building.
+	// Problems say what failed in the build, and what it could not know.
 	Problems []Finding
-	// Input is what made the unit, for the analyzers of that builder.
-	Input any
+	// Stages are the facts of the steps that made the objects, first to last.
+	Stages []Stage
+	// Charts are the renders that kustomize asked for. Their objects are among
+	// this unit's, and they are kept for the rules on a chart's values.
+	Charts []*Unit
 }
 
-// An Object is one Kubernetes object as the API server would receive it.
-type Object struct {
-	// Data has the types that source.Document.Data has. It is shared between
-	// analyzers and must not be changed.
-	Data   map[string]any
-	Origin source.Origin
-	// Partial is set when something that is not at hand may complete the object,
-	// as with a switched-off patch or a base whose overlay failed. Unknown fields
-	// and wrong types are still faults; what is missing or inconsistent is not.
-	Partial bool
-	// MayBePatch is set for a file in a kustomization's folder that no build reads.
-	MayBePatch bool
+// A Stage is one step in the making of a unit, such as a chart's render or a
+// kustomize build. Analyzers ask it for the facts that their rules need.
+type Stage interface {
+	// StageName is a verb, as in "render".
+	StageName() string
 }
 
-// Objects returns the objects in a decoded document: the items of a list, or
-// else the document itself.
-func Objects(data map[string]any, origin source.Origin) []*Object {
-	kind := source.Get[string](data, "kind")
-	items, hasItems := data["items"].([]any)
-	if !strings.HasSuffix(kind, "List") || !hasItems && kind != "List" {
-		return []*Object{{Data: data, Origin: origin}}
-	}
-	var objects []*Object
-	for i, item := range items {
-		fields, isMap := item.(map[string]any)
-		if !isMap {
-			continue
-		}
-		// The items of a typed list, such as PodList, may leave their type out.
-		if kind != "List" && fields["kind"] == nil && fields["apiVersion"] == nil {
-			fields = maps.Clone(fields)
-			fields["kind"], fields["apiVersion"] = strings.TrimSuffix(kind, "List"), data["apiVersion"]
-		}
-		objects = append(objects, Objects(fields, source.Below(origin, "items", i))...)
-	}
-	return objects
-}
-
-// APIVersion returns the object's apiVersion, or "".
-func (o *Object) APIVersion() string { return source.Get[string](o.Data, "apiVersion") }
-
-// Group returns the API group, which is "" for the core group.
-func (o *Object) Group() string {
-	group, _, hasGroup := strings.Cut(o.APIVersion(), "/")
-	if !hasGroup {
-		return ""
-	}
-	return group
-}
-
-// Version returns the apiVersion without its group.
-func (o *Object) Version() string { return strings.TrimPrefix(o.APIVersion(), o.Group()+"/") }
-
-// Kind returns the object's kind, or "".
-func (o *Object) Kind() string { return source.Get[string](o.Data, "kind") }
-
-// Name returns metadata.name, or "".
-func (o *Object) Name() string { return source.Get[string](o.Data, "metadata", "name") }
-
-// Namespace returns metadata.namespace, or "".
-func (o *Object) Namespace() string { return source.Get[string](o.Data, "metadata", "namespace") }
-
-// String names the object for a message, as in Deployment "web".
-func (o *Object) String() string {
-	kind := cmp.Or(o.Kind(), "object")
-	if o.Name() == "" {
-		return kind
-	}
-	return fmt.Sprintf("%s %q", kind, o.Name())
-}
-
-// CRDKind is the kind of the objects that define other kinds.
-const CRDKind = "CustomResourceDefinition"
-
-var kindValue = regexp.MustCompile(`^["']?\s*:\s*["']?(\w+)`)
-
-// KindsIn returns every word that follows a "kind" key, which is cheap to find
-// and includes the kinds that the text defines.
-func KindsIn(text string) map[string]bool {
-	kinds := map[string]bool{}
-	for rest := range strings.SplitSeq(text, "kind") {
-		if found := kindValue.FindStringSubmatch(rest[:min(len(rest), 100)]); found != nil {
-			kinds[found[1]] = true
+// StagesOf returns a unit's stages of one type.
+func StagesOf[T Stage](unit *Unit) (stages []T) {
+	for _, stage := range unit.Stages {
+		if typed, is := stage.(T); is {
+			stages = append(stages, typed)
 		}
 	}
-	return kinds
+	return stages
 }
 
-// Defines returns the group and kind that the object defines, if it is a
-// CustomResourceDefinition that names them.
-func (o *Object) Defines() (group, kind string, isCRD bool) {
-	if o.Kind() != CRDKind || o.Group() != "apiextensions.k8s.io" {
-		return "", "", false
+// StageOf returns the first stage of a type, if the unit has one.
+func StageOf[T Stage](unit *Unit) (stage T, found bool) {
+	if stages := StagesOf[T](unit); len(stages) > 0 {
+		return stages[0], true
 	}
-	group, kind = source.Get[string](o.Data, "spec", "group"), source.Get[string](o.Data, "spec", "names", "kind")
-	return group, kind, group != "" && kind != ""
+	return stage, false
 }
 
-// IsSecret reports whether a field may hold a Secret's values. Annotations
-// count because kubectl copies the whole Secret into one.
-func (o *Object) IsSecret(path source.Path) bool {
-	if !strings.EqualFold(o.Kind(), "Secret") || len(path) == 0 {
-		return false
-	}
-	if path[0] == "metadata" {
-		return len(path) > 1 && path[1] == "annotations"
-	}
-	return path[0] != "type" && path[0] != "kind" && path[0] != "apiVersion"
+// Copy returns a unit whose lists can be changed without changing u's.
+func (u *Unit) Copy() *Unit {
+	copied := *u
+	copied.Objects, copied.Problems, copied.Stages = slices.Clone(u.Objects), slices.Clone(u.Problems), slices.Clone(u.Stages)
+	return &copied
+}
+
+// Gaps returns the notes on what the build could not know.
+func (u *Unit) Gaps() []Finding {
+	return slices.DeleteFunc(slices.Clone(u.Problems), func(f Finding) bool { return !f.Rule.IsGap() })
+}
+
+// IsWhole reports whether the unit surely has all of its objects: no step failed,
+// and no input was left out.
+func (u *Unit) IsWhole() bool {
+	return !slices.ContainsFunc(u.Problems, func(f Finding) bool { return f.Rule.Level != Warning })
 }

@@ -45,6 +45,9 @@ type Location struct {
 	Via []Related
 	// Secret is set when the field's value must not be repeated in a message.
 	Secret bool
+	// Explained is set when a fault in the field only follows from one that has a
+	// finding of its own, such as a value that the chart's schema refuses.
+	Explained bool
 }
 
 // Related is a remark on a finding. Its Span may be zero. With a span, the

@@ -17,7 +17,7 @@ import (
 // does, the others because tools fill them with copies of other projects.
 var skippedDirs = []string{".git", "testdata", "node_modules", ".terraform"}
 
-// Discover lists the repository's files in r.Names. It honours .gitignore and
+// Discover lists the repository's files for Names. It honours .gitignore and
 // leaves out skippedDirs, except on the way to a named path. Links to folders
 // are not followed, so each real file is listed once.
 func (r *Files) Discover(named []string) {
@@ -27,12 +27,12 @@ func (r *Files) Discover(named []string) {
 			w.wanted[name] = true
 		}
 	}
-	r.Unreadable = map[string]error{}
+	r.unreadable = map[string]error{}
 	w.spare.SetLimit(runtime.GOMAXPROCS(0) - 1)
 	w.walk(".", nil)
-	_ = w.spare.Wait() // failures are in Unreadable
+	_ = w.spare.Wait() // failures are in unreadable
 	slices.Sort(w.files)
-	r.Names = slices.Compact(w.files)
+	r.named, r.names = named, slices.Compact(w.files)
 }
 
 // Ignores reports whether .gitignore hides a file, which need not exist.
@@ -52,7 +52,7 @@ type walker struct {
 	wanted map[string]bool // the named paths and their parents
 	spare  errgroup.Group  // the workers besides the first
 
-	mu    sync.Mutex // guards files and repo.Unreadable
+	mu    sync.Mutex // guards files and repo.unreadable
 	files []string
 }
 
@@ -65,11 +65,11 @@ func (w *walker) add(name string) {
 func (w *walker) fail(name string, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.repo.Unreadable[name] = err
+	w.repo.unreadable[name] = err
 }
 
 func (w *walker) walk(dir string, patterns []gitignore.Pattern) {
-	entries, err := fs.ReadDir(w.repo.FS, dir)
+	entries, err := fs.ReadDir(w.repo.base, dir)
 	if err != nil {
 		w.fail(dir, err)
 	}
@@ -122,7 +122,7 @@ func (w *walker) followLink(name string) {
 	if errors.Is(err, ErrOutside) {
 		w.fail(name, err)
 	}
-	if info, statErr := fs.Stat(w.repo.FS, target); err == nil && statErr == nil && info.Mode().IsRegular() {
+	if info, statErr := fs.Stat(w.repo.base, target); err == nil && statErr == nil && info.Mode().IsRegular() {
 		w.add(target)
 	}
 }

@@ -1,6 +1,6 @@
-// Package snapshot is the one way to a repository's files. Everything goes through
-// an fs.FS that cannot leave the repository, so an editor's unsaved buffer or an
-// older revision is just another file system.
+// Package snapshot is the one way to a repository's files: the work tree, an
+// editor's buffers over it, or a revision. Its memo keeps each result together
+// with what the result read, so that an update keeps all that it cannot affect.
 package snapshot
 
 import (
@@ -26,39 +26,66 @@ var (
 	errNotRegular = errors.New("not a regular file")
 )
 
-// A Files is a tree of files. Paths are relative to its root, with forward
-// slashes. It is safe for concurrent use.
+// Files is a view of a tree of files. Paths are relative to its root, with forward
+// slashes. It is safe for concurrent use, and is itself an fs.FS.
 type Files struct {
-	// FS must be confined to the tree, as os.Root's is.
-	FS fs.FS
-	// Names lists, sorted, the files that Discover found. Builders may also read
-	// files that are not listed, such as ignored ones that a listed one names.
-	Names []string
-	// Unreadable holds the folders and links that Discover could not follow.
-	Unreadable map[string]error
-
-	label string
-	texts sync.Map // path to func() (*source.File, error)
+	*tree
+	// reader is the memoised result that depends on whatever this view reads.
+	reader *result
 }
 
-// New returns a repository with no files discovered yet.
-func New(fsys fs.FS) *Files { return &Files{FS: fsys} }
+type tree struct {
+	// base must be confined to the tree, as os.Root's is.
+	base  fs.FS
+	label string
+
+	// named is what Discover was given, and names and unreadable are what it found.
+	named, names []string
+	unreadable   map[string]error
+
+	texts    sync.Map // path to func() (*source.File, error)
+	results  sync.Map // key to *result
+	revision int64
+}
+
+// New returns a tree with no files discovered yet.
+func New(base fs.FS) *Files { return &Files{tree: &tree{base: base}} }
 
 // NewExternal returns a tree that the user cannot edit, such as a fetched base.
 // Its files are marked External, and their paths are shown below label.
-func NewExternal(fsys fs.FS, label string) *Files { return &Files{FS: fsys, label: label} }
+func NewExternal(base fs.FS, label string) *Files {
+	return &Files{tree: &tree{base: base, label: label}}
+}
+
+// IsExternal reports whether the tree came from NewExternal.
+func (r *Files) IsExternal() bool { return r.label != "" }
+
+// SameTree reports whether two views show the same files.
+func (r *Files) SameTree(other *Files) bool { return r.tree == other.tree }
+
+// Names lists, sorted, the files that Discover found. Builders may also read
+// files that are not listed, such as ignored ones that a listed one names.
+func (r *Files) Names() []string { return r.Below(".") }
+
+// Unreadable returns the folders and links that Discover could not follow.
+func (r *Files) Unreadable() map[string]error {
+	r.record(".", listing)
+	return r.unreadable
+}
 
 // File returns a file's text. It is read once, and every name of the file gives
 // the same *source.File, under its real path.
 func (r *Files) File(name string) (*source.File, error) {
+	r.record(name, content)
 	load, known := r.texts.Load(name)
 	if !known {
-		if !r.Lists(name) {
+		if !r.lists(name) {
 			target, err := r.Resolve(name)
 			if err != nil {
 				return nil, err
 			}
 			name = target
+			r.record(name, content)
 		}
 		load, _ = r.texts.LoadOrStore(name, sync.OnceValues(func() (*source.File, error) { return r.decode(name) }))
 	}
@@ -75,24 +102,24 @@ func (r *Files) Loaded(name string) *source.File {
 }
 
 func (r *Files) decode(name string) (*source.File, error) {
-	saved, err := r.Bytes(name)
+	saved, err := r.Untracked().Bytes(name)
 	if err != nil {
 		return nil, err
 	}
 	file := source.NewFile(path.Join(r.label, name), saved)
-	file.External = r.label != ""
+	file.External = r.IsExternal()
 	return file, nil
 }
 
 // Bytes returns a file as it is saved, within limits.FileBytes. It is not cached.
 func (r *Files) Bytes(name string) ([]byte, error) {
 	// Opening a named pipe would block. Discovery lists only regular files.
-	if !r.Lists(name) {
-		if info, err := fs.Stat(r.FS, name); err == nil && !info.Mode().IsRegular() {
+	if !r.lists(name) {
+		if info, err := fs.Stat(r, name); err == nil && !info.Mode().IsRegular() {
 			return nil, &fs.PathError{Op: "read", Path: name, Err: errNotRegular}
 		}
 	}
-	file, err := r.FS.Open(name)
+	file, err := r.Open(name)
 	if err != nil {
 		return nil, err
 	}
@@ -110,31 +137,41 @@ func (r *Files) Head(name string) source.Span {
 	file, err := r.File(name)
 	if err != nil || strings.ContainsRune(file.Line(1), 0) {
 		file = source.NewFile(path.Join(r.label, name), nil)
-		file.External = r.label != ""
+		file.External = r.IsExternal()
 	}
 	return file.LineSpan(1)
 }
 
 // IsDir reports whether name is a folder, or a link to one in the repository.
 func (r *Files) IsDir(name string) bool {
-	info, err := fs.Stat(r.FS, name)
+	info, err := fs.Stat(r, name)
 	return err == nil && info.IsDir()
 }
 
 // Lists reports whether Discover found a file.
 func (r *Files) Lists(name string) bool {
-	_, listed := slices.BinarySearch(r.Names, name)
+	r.record(name, presence)
+	return r.lists(name)
+}
+
+func (t *tree) lists(name string) bool {
+	_, listed := slices.BinarySearch(t.names, name)
 	return listed
 }
 
 // Below lists the discovered files at any depth in a folder, sorted.
 func (r *Files) Below(dir string) []string {
+	r.record(dir, listing)
+	return below(r.names, dir)
+}
+
+func below(names []string, dir string) []string {
 	if dir == "." {
-		return r.Names
+		return names
 	}
-	first, _ := slices.BinarySearch(r.Names, dir+"/")
-	end, _ := slices.BinarySearch(r.Names, dir+"0") // "0" is the byte after "/"
-	return r.Names[first:end:end]
+	first, _ := slices.BinarySearch(names, dir+"/")
+	end, _ := slices.BinarySearch(names, dir+"0") // "0" is the byte after "/"
+	return names[first:end:end]
 }
 
 // maxLinks is the number of links after which a path is taken to loop.
@@ -150,7 +187,7 @@ func (r *Files) Resolve(name string) (string, error) {
 		if path.IsAbs(name) || next == ".." {
 			return "", ErrOutside
 		}
-		info, err := fs.Lstat(r.FS, next)
+		info, err := fs.Lstat(r, next)
 		if err != nil {
 			return "", err
 		}
@@ -161,7 +198,7 @@ func (r *Files) Resolve(name string) (string, error) {
 		if links++; links > maxLinks {
 			return "", &fs.PathError{Op: "resolve", Path: next, Err: errors.New("too many links")}
 		}
-		if name, err = fs.ReadLink(r.FS, next); err != nil {
+		if name, err = fs.ReadLink(r, next); err != nil {
 			return "", err
 		}
 		pending = append(strings.Split(name, "/"), pending...)

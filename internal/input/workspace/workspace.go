@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/ground/limits"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/input/overlay"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
@@ -29,7 +29,7 @@ type Workspace struct {
 	Root *os.Root
 	// FS is what the engine sees: Root, with standard input laid over it.
 	FS      fs.FS
-	Targets []engine.Target
+	Targets []model.Target
 
 	workDir string
 }
@@ -58,7 +58,7 @@ func Open(paths []string, stdin io.Reader, stdinName string) (*Workspace, error)
 	w := &Workspace{Root: root, FS: newRootFS(root), workDir: workDir}
 	for _, p := range places {
 		name, _ := relative(dir, p.path)
-		w.Targets = append(w.Targets, engine.Target{Path: name, Recursive: p.recursive})
+		w.Targets = append(w.Targets, model.Target{Path: name, Recursive: p.recursive})
 	}
 	if i := slices.Index(paths, StdinArg); i >= 0 {
 		if stdinName == "" && len(paths) == 1 {

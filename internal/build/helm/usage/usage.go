@@ -12,8 +12,8 @@ import (
 	"sync"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
-	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
 // Any is the step of a path that stands for every key or list index.
@@ -96,8 +96,8 @@ type memoKey struct{ *helm.Package }
 
 // Of returns the usage of a render's chart, which is worked out once for all
 // renders of that chart.
-func Of(cluster *model.Cluster, render *helm.Render) *Usage {
-	return model.Memo(cluster, memoKey{render.Release.Package}, func() *Usage { return analyze(render.Chart) })
+func Of(server *target.Server, render *helm.Render) *Usage {
+	return target.Memo(server, memoKey{render.Release.Package}, func() *Usage { return analyze(render.Chart) })
 }
 
 func analyze(root *helm.Chart) *Usage {

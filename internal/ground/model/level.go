@@ -1,4 +1,4 @@
-package rules
+package model
 
 import (
 	"fmt"
@@ -24,8 +24,8 @@ var levelNames = []string{Note: "note", Warning: "warning", Error: "error", None
 // String returns the level's name.
 func (l Level) String() string { return levelNames[l] }
 
-// parseLevel reads the level of a finding.
-func parseLevel(name string) (Level, error) {
+// ParseLevel reads the level of a finding.
+func ParseLevel(name string) (Level, error) {
 	if i := slices.Index(levelNames[:None], name); i >= 0 {
 		return Level(i), nil
 	}

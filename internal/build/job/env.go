@@ -1,4 +1,4 @@
-package model
+package job
 
 import (
 	"context"
@@ -11,7 +11,8 @@ import (
 	"github.com/kval-lint/kval-lint/internal/kube/api"
 )
 
-// Env is what every builder works with.
+// Env is what every builder works with. Its Repo is the view of one memoised
+// result, so an Env is handed down and never shared between results.
 type Env struct {
 	Repo   *snapshot.Files
 	Remote remote.Store
@@ -37,4 +38,15 @@ func (e Env) InParallel(ctx context.Context, count int, do func(i int)) {
 		})
 	}
 	group.Wait()
+}
+
+// Memo is snapshot.Memo for a result that is computed with an Env.
+func Memo[T any](env Env, key any, compute func(Env) T) T {
+	return snapshot.Memo(env.Repo, key, func(files *snapshot.Files) T { return compute(env.Over(files)) })
+}
+
+// Over returns the Env with another view of the repository.
+func (e Env) Over(files *snapshot.Files) Env {
+	e.Repo = files
+	return e
 }

@@ -1,0 +1,179 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/kval-lint/kval-lint/internal/build/job"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/snapshot"
+	"github.com/kval-lint/kval-lint/internal/kube/target"
+)
+
+// A check is one call of Engine.Check. It takes a cluster at a time, so that a
+// single run holds few units at once.
+type check struct {
+	*Engine
+	selection *selection
+}
+
+// A task is one job of a check.
+type task struct {
+	*job.Job
+	cluster *cluster
+	// needed is false for a job that is built only for its cluster's second pass.
+	needed bool
+	outcome
+}
+
+// A cluster is the tasks whose jobs have the same Cluster, in the order of their IDs.
+type cluster struct {
+	tasks   []*task
+	pending atomic.Int64
+}
+
+// An outcome is what one job adds to the result.
+type outcome struct {
+	findings []unitFinding
+	files    []*source.File
+	counts   model.Counts
+}
+
+func (c *check) run(ctx context.Context) []outcome {
+	tasks := c.tasks()
+	var done atomic.Int64
+	c.env.InParallel(ctx, len(tasks), func(i int) {
+		t := tasks[i]
+		if t.needed {
+			c.firstPass(t)
+		} else {
+			t.Unit(c.ctx)
+		}
+		if t.cluster.pending.Add(-1) == 0 && ctx.Err() == nil {
+			c.secondPass(t.cluster.tasks)
+			c.release(t.cluster.tasks)
+		}
+		if c.options.Progress != nil {
+			c.options.Progress(int(done.Add(1)), len(tasks))
+		}
+	})
+	outcomes := make([]outcome, len(tasks))
+	for i, t := range tasks {
+		outcomes[i] = t.outcome
+	}
+	return outcomes
+}
+
+// tasks lists the jobs that bear on the selection, and the rest of their clusters.
+func (c *check) tasks() (tasks []*task) {
+	jobs := slices.Clone(c.Plan().Jobs)
+	slices.SortStableFunc(jobs, func(a, b *job.Job) int {
+		return cmp.Or(strings.Compare(a.Cluster, b.Cluster), strings.Compare(a.ID, b.ID))
+	})
+	for len(jobs) > 0 {
+		together, needed := &cluster{}, false
+		for name := jobs[0].Cluster; len(jobs) > 0 && jobs[0].Cluster == name; jobs = jobs[1:] {
+			t := &task{Job: jobs[0], cluster: together, needed: c.selection.needs(jobs[0])}
+			if needed = needed || t.needed; t.needed || len(c.suite.second) > 0 {
+				together.tasks = append(together.tasks, t)
+			}
+		}
+		if needed {
+			together.pending.Store(int64(len(together.tasks)))
+			tasks = append(tasks, together.tasks...)
+		}
+	}
+	return tasks
+}
+
+// A firstKey holds the purpose since the plan may give a kept job another.
+type firstKey struct {
+	job     *job.Job
+	purpose model.Purpose
+}
+
+func (c *check) firstPass(t *task) {
+	type analysed struct {
+		outcome
+		isUnit bool
+	}
+	found := snapshot.Memo(c.env.Repo, firstKey{t.Job, t.Purpose}, func(files *snapshot.Files) (found analysed) {
+		files.Use(t.Repo)
+		if unit := c.Unit(t.Job); unit != nil {
+			found.outcome, found.isUnit = c.suite.judge(c.server(files), unit), true
+		}
+		return found
+	})
+	t.counts = found.counts
+	c.keepSelected(t, found.findings)
+	if !found.isUnit {
+		return
+	}
+	for _, name := range t.Files(c.env.Repo) {
+		if file := c.env.Repo.Loaded(name); file != nil && c.selection.has(name) && !c.selection.excluded(name) {
+			t.files = append(t.files, file)
+		}
+	}
+}
+
+// A secondKey holds the cluster's first job and the IDs and purposes of all.
+type secondKey struct {
+	first   *job.Job
+	members string
+}
+
+func (c *check) secondPass(tasks []*task) {
+	if len(c.suite.second) == 0 {
+		return
+	}
+	var members strings.Builder
+	for _, t := range tasks {
+		members.WriteString(t.ID + "\x00" + t.Purpose.Use.String() + t.Purpose.Evidence + "\x00")
+	}
+	found := snapshot.Memo(c.env.Repo, secondKey{tasks[0].Job, members.String()}, func(files *snapshot.Files) [][]unitFinding {
+		units := make([]*model.Unit, len(tasks))
+		for i, t := range tasks {
+			files.Use(t.Repo)
+			units[i] = c.Unit(t.Job)
+		}
+		whole := model.NewCluster(tasks[0].Cluster, slices.DeleteFunc(slices.Clone(units), func(u *model.Unit) bool { return u == nil }))
+		found := make([][]unitFinding, len(tasks))
+		c.env.InParallel(c.ctx, len(tasks), func(i int) {
+			if units[i] != nil {
+				found[i] = c.suite.judgeTogether(c.server(files), units[i], whole)
+			}
+		})
+		return found
+	})
+	for i, t := range tasks {
+		c.keepSelected(t, found[i])
+	}
+}
+
+func (c *check) keepSelected(t *task, findings []unitFinding) {
+	for _, finding := range findings {
+		if c.selection.reports(t.Job, finding.Finding) {
+			t.findings = append(t.findings, finding)
+		}
+	}
+}
+
+func (c *check) release(tasks []*task) {
+	for _, t := range tasks {
+		if c.once {
+			t.Release()
+		}
+	}
+}
+
+// server returns what is known of the API server, as seen through one view.
+func (e *Engine) server(files *snapshot.Files) *target.Server {
+	return &target.Server{
+		API: e.env.API, VersionChosen: e.env.VersionChosen, Catalog: e.options.Catalog, Remote: e.env.Remote, Files: files,
+		CRDs: func(group, kind string) []*model.Object { return e.crds(files, group, kind) },
+	}
+}

@@ -1,0 +1,128 @@
+// Package engine checks a repository: it has the deployers plan their jobs, builds
+// the units that bear on the targets, and runs the analyzers on them.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"runtime"
+
+	"github.com/kval-lint/kval-lint/internal/build/job"
+	"github.com/kval-lint/kval-lint/internal/deploy"
+	"github.com/kval-lint/kval-lint/internal/deploy/deployers"
+	"github.com/kval-lint/kval-lint/internal/ground/limits"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/input/inventory"
+	"github.com/kval-lint/kval-lint/internal/input/remote"
+	"github.com/kval-lint/kval-lint/internal/input/snapshot"
+	"github.com/kval-lint/kval-lint/internal/kube"
+	"github.com/kval-lint/kval-lint/internal/kube/api"
+)
+
+// An Engine holds one repository and all that has been worked out from it, so
+// that a check after an Update repeats only what the update can reach. It serves
+// one goroutine.
+type Engine struct {
+	// ctx is for builds, whose results outlive the check that asked for them.
+	ctx     context.Context
+	options Options
+	env     job.Env
+	graph   *deploy.Graph
+	suite   *suite
+	// given are the CRDs of Options.CRDFiles.
+	given []*model.Object
+	// plan is nil until it is needed, and again after an update.
+	plan *job.Plan
+	byID map[string]*job.Job
+	// once is set when there will be no second check to keep units for.
+	once bool
+}
+
+// Run checks a repository once. Whatever is wrong in it is a finding; an error
+// means that the run itself could not be done.
+func Run(ctx context.Context, options Options) (*Result, error) {
+	e, err := New(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	e.once = true
+	return e.Check(ctx, options.Targets)
+}
+
+// New discovers a repository's files. The engine is of no use once ctx has ended.
+func New(ctx context.Context, options Options) (e *Engine, err error) {
+	if options.Excluded == nil {
+		options.Excluded = func(string) bool { return false }
+	}
+	e = &Engine{ctx: ctx, options: options, env: job.Env{
+		Repo:          snapshot.New(options.FS),
+		Remote:        cmp.Or[remote.Store](options.Remote, remote.Empty{}),
+		API:           cmp.Or(options.Kubernetes, api.Newest()),
+		VersionChosen: options.Kubernetes != nil,
+		BuildTime:     cmp.Or(options.BuildTime, limits.BuildTime),
+		Workers:       cmp.Or(options.Workers, runtime.GOMAXPROCS(0)),
+	}}
+	if e.suite, err = newSuite(options); err != nil {
+		return nil, err
+	}
+	if e.given, err = readCRDs(options.CRDFiles); err != nil {
+		return nil, err
+	}
+	settings := job.Settings{ValueSets: options.ValueSets, Named: map[string]bool{}, Excluded: options.Excluded}
+	var named []string
+	for _, target := range options.Targets {
+		named, settings.Named[target.Path] = append(named, target.Path), true
+	}
+	e.graph = deploy.NewGraph(e.env, settings, deployers.All)
+	e.env.Repo.Discover(named)
+	// Planning would otherwise read the files one at a time.
+	names := e.env.Repo.Names()
+	e.env.InParallel(ctx, len(names), func(i int) {
+		if inventory.FormatOf(names[i]) != 0 {
+			inventory.Of(e.env.Repo, names[i])
+		}
+	})
+	return e, nil
+}
+
+// Update moves on to a state of the repository that differs at the given paths.
+func (e *Engine) Update(files fs.FS, changed []string) {
+	e.env.Repo.Update(files, changed)
+	e.plan = nil
+}
+
+// Plan returns every job of the repository, and what its files are for.
+func (e *Engine) Plan() *job.Plan {
+	if e.plan == nil {
+		e.plan = e.graph.Plan(e.ctx)
+		e.byID = byID(e.plan.Jobs)
+	}
+	return e.plan
+}
+
+// Unit builds a job's unit, with its Deployment set. It is nil for a file that is
+// not meant for a cluster.
+func (e *Engine) Unit(j *job.Job) *model.Unit {
+	built := j.Unit(e.ctx)
+	if built == nil {
+		return nil
+	}
+	unit := *built
+	unit.Deployment = &j.Deployment
+	return &unit
+}
+
+// Check returns the findings that bear on the targets, or all of them if there
+// are none. When ctx ends it stops after the jobs that are under way.
+func (e *Engine) Check(ctx context.Context, targets []model.Target) (*Result, error) {
+	if err := kube.Emulate(e.env.API); err != nil {
+		return nil, err
+	}
+	c := &check{Engine: e, selection: newSelection(targets, e.options.Excluded)}
+	outcomes := c.run(ctx)
+	if err := cmp.Or(context.Cause(ctx), context.Cause(e.ctx)); err != nil {
+		return nil, err
+	}
+	return merge(outcomes), nil
+}

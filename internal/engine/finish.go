@@ -1,0 +1,67 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+)
+
+// RuleInactive is for a fault in a patch that is switched off.
+var RuleInactive = model.Documented("inactive-patch")
+
+type unitFinding struct {
+	model.Finding
+	unit string
+}
+
+// finish is the one way out for the findings of every builder and analyzer. It
+// puts each on a line that the user can edit, and weighs it by the unit's purpose.
+func finish(unit *model.Unit, findings []model.Finding) (finished []unitFinding) {
+	for _, finding := range findings {
+		if finding.Explained {
+			continue
+		}
+		var kept bool
+		if finding, kept = onOwnLine(unit, finding); !kept {
+			continue
+		}
+		if finding, kept = weighed(unit.Purpose, finding); kept {
+			finished = append(finished, unitFinding{finding, unit.Name})
+		}
+	}
+	return finished
+}
+
+// onOwnLine moves a finding out of fetched or packaged text, to the line that asks
+// for the unit. The unit still fails, however far the trace got.
+func onOwnLine(unit *model.Unit, finding model.Finding) (_ model.Finding, kept bool) {
+	if !finding.Span.IsZero() && !finding.Span.File.External {
+		return finding, true
+	}
+	if !finding.Span.IsZero() {
+		if finding.Rule.IsForAuthors() {
+			return finding, false
+		}
+		finding.Notes = append(slices.Clip(finding.Notes), source.Related{Span: finding.Span, Message: "is the place in what this line asks for"})
+	}
+	finding.Edits = nil
+	for asker := unit.Deployment; asker != nil; asker = asker.Parent {
+		if finding.Span = asker.At.Locate(nil, source.Value).Span; !finding.Span.IsZero() && !finding.Span.File.External {
+			return finding, true
+		}
+	}
+	panic("the job " + unit.ID + " has no place of its own")
+}
+
+func weighed(purpose model.Purpose, finding model.Finding) (_ model.Finding, kept bool) {
+	if purpose.Use != model.SwitchedOff {
+		return finding, true
+	}
+	// What could not be checked is no news of a switched-off file.
+	if finding.Rule.IsGap() {
+		return finding, false
+	}
+	finding.Rule, finding.Message = RuleInactive, "in a file that no build uses: "+finding.Message
+	return finding, true
+}

@@ -1,0 +1,33 @@
+package model
+
+// A Target is a file or folder to report on, relative to the repository root and
+// free of links.
+type Target struct {
+	Path string
+	// Recursive is set for "dir/...". A folder without it stands for the files
+	// directly in it, and for the chart or kustomization that it is.
+	Recursive bool
+}
+
+// A ValueSet is a chart folder and the values files to render it with, lowest
+// precedence first. Paths are relative to the repository root.
+type ValueSet struct {
+	Chart string
+	Files []string
+}
+
+// Counts say what a run checked and what it did not.
+type Counts struct {
+	// Builds counts kustomize builds and chart renders.
+	Builds int
+	// Objects counts every object met; the other two are parts of it.
+	Objects, WithoutSchema, Skipped int
+}
+
+// Add adds the counts of a part of the run.
+func (c *Counts) Add(part Counts) {
+	c.Builds += part.Builds
+	c.Objects += part.Objects
+	c.WithoutSchema += part.WithoutSchema
+	c.Skipped += part.Skipped
+}
