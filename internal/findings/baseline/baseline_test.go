@@ -13,9 +13,9 @@ import (
 )
 
 var levels = rules.Set{
-	"field-type": {Level: rules.Error}, "invalid-value": {Level: rules.Error}, "missing-field": {Level: rules.Error},
-	"unknown-field": {Level: rules.Error}, "unknown-kind": {Level: rules.Error},
-	"missing-schema": {Level: rules.Note}, "lowered": {Level: rules.Warning},
+	"field-type": {Level: model.Error}, "invalid-value": {Level: model.Error}, "missing-field": {Level: model.Error},
+	"unknown-field": {Level: model.Error}, "unknown-kind": {Level: model.Error},
+	"missing-schema": {Level: model.Note}, "lowered": {Level: model.Warning},
 }
 
 // A fault is a finding on the first place where testdata/app.yaml has some text.
@@ -65,7 +65,7 @@ func released(t *testing.T) baseline.Baseline {
 func findingsIn(file *source.File, faults []fault) (findings []model.Finding) {
 	for _, f := range faults {
 		at := strings.Index(file.Text, f.text)
-		findings = append(findings, model.Finding{Rule: f.rule, Message: f.message, Span: file.Span(at, at+1)})
+		findings = append(findings, model.Finding{Rule: &model.Rule{ID: f.rule}, Message: f.message, Span: file.Span(at, at+1)})
 	}
 	return findings
 }

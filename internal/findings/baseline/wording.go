@@ -53,7 +53,7 @@ func (w wording) mayBe(found wording, line string, set rules.Set) bool {
 // note that something was not checked must never excuse the error found there later.
 func maySucceed(present, former string, set rules.Set) bool {
 	rule, exists := set[former]
-	return !exists || set.Get(present).Level < rule.Level
+	return !exists || set[present] != nil && set[present].Level < rule.Level
 }
 
 // likeness ranks the pairs that mayBe allows: by message, line and rule, and then

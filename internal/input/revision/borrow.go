@@ -20,7 +20,7 @@ func (t *Tree) borrow() {
 	visible := snapshot.New(t.workTree.FS())
 	visible.Discover(nil)
 	// The run over the working tree reports the folders that cannot be read.
-	_ = fs.WalkDir(visible.FS, ".", func(name string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(visible, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && slices.Contains(unborrowedDirs, entry.Name()) {
 			return fs.SkipDir
 		}

@@ -42,7 +42,7 @@ func (t *Tree) Renames(present fs.FS, names []string) (map[string]string, error)
 	}
 	// Every new file competes, since the true heir of a faulty file may be a repaired one.
 	now.Discover(added)
-	for _, name := range now.Names {
+	for _, name := range now.Names() {
 		if t.nodes[name] == nil {
 			if entry, isRead := scratch.add(now, name); isRead {
 				changes = append(changes, &object.Change{To: entry})
