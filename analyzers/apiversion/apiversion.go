@@ -105,7 +105,7 @@ func outOfRelease(release *api.Release, judged kube.Judged) model.Finding {
 	at := judged.Origin.Locate(source.Path{"apiVersion"}, source.Value)
 	finding := model.At(at, rule, message+"; use "+judged.Successor.APIVersion)
 	for _, fault := range judged.Migration[:min(len(judged.Migration), mostMigrationNotes)] {
-		finding.Notes = append(finding.Notes, source.Related{Message: "with " + judged.Successor.APIVersion + ": " + fault.Message})
+		finding.Notes = append(finding.Notes, source.Related{Message: "with " + judged.Successor.APIVersion + ": " + fault.String()})
 	}
 	if rule == ruleRemoved && len(judged.Migration) == 0 && keepsMeaning(judged) {
 		finding.Edits = model.Respell(at, kind.APIVersion, judged.Successor.APIVersion)

@@ -7,6 +7,7 @@ import (
 	"github.com/kval-lint/kval-lint/analyzers/objects"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/kube"
+	"github.com/kval-lint/kval-lint/internal/kube/explain"
 	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
@@ -25,7 +26,7 @@ func run(pass *analysis.Pass) (any, error) {
 			continue
 		}
 		for _, fault := range judged.Faults {
-			if fault.Class != kube.UnknownField {
+			if fault.Class != explain.UnknownField {
 				scope.Report(pass, judged.Finding(fault))
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/kval-lint/kval-lint/analyzers/objects"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/kube"
+	"github.com/kval-lint/kval-lint/internal/kube/explain"
 	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
@@ -29,14 +30,11 @@ func run(pass *analysis.Pass) (any, error) {
 			continue
 		}
 		for _, fault := range judged.Faults {
-			if fault.Class == kube.UnknownField {
-				continue
+			if fault.Class == explain.Missing || fault.Class == explain.Invalid {
+				scope.Report(pass, judged.FindingOf(ruleInvalid, fault))
+			} else if fault.Class != explain.UnknownField {
+				scope.Report(pass, judged.Finding(fault))
 			}
-			finding := judged.Finding(fault)
-			if (fault.Class == kube.Missing || fault.Class == kube.Invalid) && finding.Rule != model.RuleUnknownValue {
-				finding.Rule = ruleInvalid
-			}
-			scope.Report(pass, finding)
 		}
 		reportLostTypes(pass, judged.Object)
 	}

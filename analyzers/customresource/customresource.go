@@ -11,6 +11,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube"
+	"github.com/kval-lint/kval-lint/internal/kube/explain"
 	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
@@ -28,7 +29,7 @@ func run(pass *analysis.Pass) (any, error) {
 	for _, judged := range scope.Of(pass).Verdicts() {
 		if judged.Basis == kube.Definition {
 			for _, fault := range judged.Faults {
-				if fault.Class != kube.UnknownField {
+				if fault.Class != explain.UnknownField {
 					scope.Report(pass, judged.Finding(fault))
 				}
 			}

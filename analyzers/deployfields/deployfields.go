@@ -13,6 +13,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube"
+	"github.com/kval-lint/kval-lint/internal/kube/explain"
 	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
@@ -37,7 +38,7 @@ func run(pass *analysis.Pass) (any, error) {
 			continue
 		}
 		for _, mismatch := range deploy.Mismatches(shape, judged.Data) {
-			scope.Report(pass, judged.Finding(kube.TypeFault(judged.Object, mismatch.Path, mismatch.Want)))
+			scope.Report(pass, judged.Finding(explain.TypeFault(judged.Object, mismatch.Path, mismatch.Want)))
 		}
 		for _, stray := range deploy.Strays(shape, judged.Data) {
 			message := fmt.Sprintf("%s has no field %q here; %s", judged.Kind(), stray.Path.Key(), stray.Hint)

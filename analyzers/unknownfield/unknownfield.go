@@ -6,7 +6,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/analyzers/objects"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
-	"github.com/kval-lint/kval-lint/internal/kube"
+	"github.com/kval-lint/kval-lint/internal/kube/explain"
 	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
@@ -21,7 +21,7 @@ var Analyzer = objects.Declare(&analysis.Analyzer{
 func run(pass *analysis.Pass) (any, error) {
 	for _, judged := range scope.Of(pass).Verdicts() {
 		for _, fault := range judged.Faults {
-			if fault.Class == kube.UnknownField {
+			if fault.Class == explain.UnknownField {
 				scope.Report(pass, judged.Finding(fault))
 			}
 		}

@@ -16,8 +16,8 @@ import (
 	"github.com/kval-lint/kval-lint/internal/input/inventory"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
-	"github.com/kval-lint/kval-lint/internal/kube"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/kube/server"
 )
 
 // An Engine holds one repository and all that has been worked out from it, so
@@ -116,7 +116,7 @@ func (e *Engine) Unit(j *job.Job) *model.Unit {
 // Check returns the findings that bear on the targets, or all of them if there
 // are none. When ctx ends it stops after the jobs that are under way.
 func (e *Engine) Check(ctx context.Context, targets []model.Target) (*Result, error) {
-	if err := kube.Emulate(e.env.API); err != nil {
+	if err := server.Emulate(e.env.API); err != nil {
 		return nil, err
 	}
 	c := &check{Engine: e, selection: newSelection(targets, e.options.Excluded)}

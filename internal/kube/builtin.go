@@ -1,16 +1,15 @@
 package kube
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/kube/explain"
 	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
@@ -31,9 +30,9 @@ func judgeBuiltIn(server *target.Server, kind *api.Kind, object *model.Object) *
 		if kind.Served.First > 0 {
 			written = &api.Release{Minor: min(max(release.Minor, kind.Served.First), kind.Served.Last)}
 		}
-		shape := checkShape(written, kind.Type, object)
-		verdict.Faults, data = shape.faults, shape.repaired
-		if len(shape.lost) > 0 {
+		shape := explain.CheckShape(written, kind.Type, object)
+		verdict.Faults, data = shape.Faults, shape.Repaired
+		if !shape.IsWhole() {
 			object = &model.Object{Data: object.Data, Partial: true}
 		}
 	}
@@ -47,7 +46,7 @@ func judgeBuiltIn(server *target.Server, kind *api.Kind, object *model.Object) *
 		sameInEveryVersion := slices.Contains(fault.Path, "containers") || fault.Path.HasPrefix(source.Path{"metadata", "name"})
 		if written && sameInEveryVersion {
 			verdict.Faults = append(verdict.Faults, fault)
-		} else if fault.Class < Warning {
+		} else if fault.Class < explain.Warning {
 			verdict.Migration = append(verdict.Migration, fault)
 		}
 	}
@@ -56,41 +55,9 @@ func judgeBuiltIn(server *target.Server, kind *api.Kind, object *model.Object) *
 
 // checkServed does what the server does on a create, but goes on after a field
 // that does not decode, so that one run shows every fault.
-func checkServed(server *target.Server, kind *api.Kind, object *model.Object) []Fault {
-	release := server.API
-	shape := checkShape(release, kind.Type, object)
-	rejections, warnings := createSharingCEL(server, kind, shape.repaired)
-	// No feature gate covers this warning, which came with 1.36.
-	if release.Minor < 36 {
-		warnings = slices.DeleteFunc(slices.Clone(warnings), func(text string) bool { return strings.HasPrefix(text, "spec.externalIPs is deprecated") })
-	}
-	if len(rejections)+len(warnings) == 0 {
-		return shape.faults
-	}
-	wording := &wording{object: object, shape: shape, fieldsAt: typeFields(release, kind.Type)}
-	faults := wording.faults(rejections, warnings)
-	if kind.Name == "StatefulSet" {
-		excuseStatefulSet(release, faults)
-	}
-	return blameDropped(append(shape.faults, faults...), shape.dropped)
-}
-
-// excuseStatefulSet turns into warnings what older servers did not check yet.
-// No feature gate covers these. The object is stored, but its pods never start.
-func excuseStatefulSet(release *api.Release, faults []Fault) {
-	checkedSince := map[string]int{"spec.template.spec": 34, "spec.volumeClaimTemplates": 34, "spec.serviceName": 33}
-	for i := range faults {
-		fault := &faults[i]
-		// These two were always checked.
-		if key := fault.Path.Key(); fault.Class >= Warning || len(fault.Path) == 4 && (key == "restartPolicy" || key == "activeDeadlineSeconds") {
-			continue
-		}
-		for prefix, since := range checkedSince {
-			if release.Minor < since && strings.HasPrefix(fault.Path.String(), prefix) {
-				fault.Class, fault.Help = Warning, fmt.Sprintf("Kubernetes %s stores the StatefulSet, but cannot create its pods", release)
-			}
-		}
-	}
+func checkServed(server *target.Server, kind *api.Kind, object *model.Object) []explain.Fault {
+	shape := explain.CheckShape(server.API, kind.Type, object)
+	return shape.Explain(createSharingCEL(server, kind, shape.Repaired))
 }
 
 // Successor returns the most stable version of a kind that a release serves.

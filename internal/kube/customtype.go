@@ -9,30 +9,32 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/kube/explain"
+	"github.com/kval-lint/kval-lint/internal/kube/server"
 	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
 // CustomType returns the type that a CRD gives to a field of a custom resource.
 // It returns nil unless every copy of the CRD agrees, and every other version
 // that has the field too, since a chart may choose its version.
-func CustomType(server *target.Server, object *model.Object, field source.Path) *api.Type {
+func CustomType(cluster *target.Server, object *model.Object, field source.Path) *api.Type {
 	if object.Group() == "" {
 		return nil
 	}
 	own := object.Version()
 	var agreed *api.Type
-	for _, crd := range server.CRDs(object.Group(), object.Kind()) {
+	for _, crd := range cluster.CRDs(object.Group(), object.Kind()) {
 		versions := servedVersions(crd)
 		if !slices.Contains(versions, own) {
 			continue
 		}
 		for _, version := range versions {
-			compiled := compileOnce(server, crd, version)
+			compiled := DefinitionOf(cluster, crd, version)
 			if compiled == nil {
 				return nil
 			}
-			root := target.Memo(server, typeOfDefinition{compiled}, func() *api.Type { return typeOf("", compiled.schema) })
-			kind := server.API.TypeAt(root, field)
+			root := target.Memo(cluster, typeOfDefinition{compiled}, func() *api.Type { return typeOf("", compiled.Schema) })
+			kind := cluster.API.TypeAt(root, field)
 			if kind == nil && version != own {
 				continue
 			}
@@ -45,7 +47,7 @@ func CustomType(server *target.Server, object *model.Object, field source.Path) 
 	return agreed
 }
 
-type typeOfDefinition struct{ *definition }
+type typeOfDefinition struct{ *server.Definition }
 
 // typeOf converts the schema of the field with a name.
 func typeOf(name string, schema *structural.Structural) *api.Type {
@@ -54,7 +56,7 @@ func typeOf(name string, schema *structural.Structural) *api.Type {
 	}
 	switch {
 	case schema.Type == "string", schema.Type == "boolean", schema.Type == "integer", schema.Type == "number":
-		return &api.Type{Shape: schemaShapes[schema.Type]}
+		return &api.Type{Shape: explain.SchemaShapes[schema.Type]}
 	case schema.XIntOrString:
 		return &api.Type{Shape: api.IntOrString}
 	case schema.Type == "array":

@@ -79,12 +79,12 @@ func (j *Judge) judgeCustom(object *model.Object) *Verdict {
 		if !slices.Contains(versions, version) {
 			continue
 		}
-		compiled := compileOnce(j.server, crd, version)
+		compiled := DefinitionOf(j.server, crd, version)
 		if compiled == nil {
 			unusable = true
 			continue
 		}
-		verdict := compiled.judge(j.server.API, object)
+		verdict := judgeDefined(j.server.API, compiled, object)
 		if !verdict.Rejected() {
 			return verdict
 		}

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/kube/server"
 	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
@@ -15,21 +16,21 @@ type policySpec struct {
 	spec uint64
 }
 
-// createSharingCEL is create, but validates each distinct admission policy spec
-// once. Setting up CEL for one costs as much as a hundred other objects, and
-// overlays and releases repeat a policy under many names.
-func createSharingCEL(server *target.Server, kind *api.Kind, data map[string]any) (field.ErrorList, []string) {
+// createSharingCEL is server.Create, but validates each distinct admission policy
+// spec once. Setting up CEL for one costs as much as a hundred other objects, and
+// overlays and releases repeat a policy under many names. The parts only ever
+// show that a policy is valid; a fault is always found in the whole object.
+func createSharingCEL(cluster *target.Server, kind *api.Kind, data map[string]any) server.Answer {
 	if !strings.HasSuffix(kind.Name, "AdmissionPolicy") {
-		return create(kind, data)
+		return server.Create(kind, data)
 	}
-	only := func(name string) (field.ErrorList, []string) {
-		rejections, warnings := create(kind, map[string]any{name: data[name]})
-		return slices.DeleteFunc(rejections, func(err *field.Error) bool { return !strings.HasPrefix(err.Field, name) }), warnings
-	}
-	inSpec := target.Memo(server, policySpec{kind, digest(data["spec"])}, func() field.ErrorList {
-		rejections, _ := only("spec") // policies have no warnings of their own
-		return rejections
+	specIsValid := target.Memo(cluster, policySpec{kind, digest(data["spec"])}, func() bool {
+		answer := server.Create(kind, map[string]any{"metadata": map[string]any{"name": "any"}, "spec": data["spec"]})
+		return len(answer.Rejections)+len(answer.Warnings) == 0
 	})
-	inMetadata, warnings := only("metadata")
-	return slices.Concat(inMetadata, inSpec), warnings
+	header := server.Create(kind, map[string]any{"metadata": data["metadata"]})
+	if specIsValid && !slices.ContainsFunc(header.Rejections, func(err *field.Error) bool { return !strings.HasPrefix(err.Field, "spec") }) {
+		return server.Answer{Warnings: header.Warnings}
+	}
+	return server.Create(kind, data)
 }

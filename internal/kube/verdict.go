@@ -12,6 +12,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/kube/explain"
 	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
@@ -63,13 +64,13 @@ const (
 // A Verdict is all that is wrong with one object. Equal objects share one.
 type Verdict struct {
 	Basis  Basis
-	Faults []Fault
+	Faults []explain.Fault
 	// BuiltInKind is the object's kind, which the release may no longer serve.
 	BuiltInKind *api.Kind
 	// Successor is what replaces a BuiltInKind that is not served, if anything.
 	Successor *api.Kind
 	// Migration lists what must change besides the apiVersion to reach Successor.
-	Migration []Fault
+	Migration []explain.Fault
 	// ServedVersions is set when a CRD defines the kind but not this version.
 	ServedVersions []string
 	// Deprecation is the CRD's warning for the object's version.
@@ -84,56 +85,24 @@ func (v *Verdict) Rejected() bool { return v.rejections() > 0 }
 func (v *Verdict) rejections() int {
 	count := 0
 	for _, fault := range v.Faults {
-		if fault.Class != Warning && fault.Class != Unknowable {
+		if fault.Class != explain.Warning && fault.Class != explain.Unknowable {
 			count++
 		}
 	}
 	return count
 }
 
-// A Class is a sort of fault.
-type Class int
-
-// The classes. All but the last two make the server refuse the object.
-const (
-	UnknownField Class = iota
-	WrongType
-	Missing
-	Invalid
-	// Warning is accepted by the server, with a warning.
-	Warning
-	// Unknowable is refused only because of a placeholder.
-	Unknowable
-)
-
 // RuleWarning is for what the server accepts with a warning.
 var RuleWarning = model.ForAuthors("server-warning")
 
-var classRules = map[Class]*model.Rule{
-	UnknownField: model.RuleUnknownField, WrongType: model.RuleFieldType, Missing: model.RuleMissingField,
-	Invalid: model.RuleInvalidValue, Warning: RuleWarning, Unknowable: model.RuleUnknownValue,
-}
-
-// A Fault is one thing wrong with an object.
-type Fault struct {
-	Class Class
-	// Path exists in the object. For a missing field it is the enclosing one.
-	Path          source.Path
-	Part          source.Part
-	Message, Help string
-	// Related is the other field of a conflict, and Relation says what it does.
-	Related  source.Path
-	Relation string
-
-	// aspect tells apart the faults that share the Path of one map or list.
-	aspect string
-	// edits repairs the fault at its traced location, if that can be done surely.
-	edits func(source.Location) []model.Edit
+var classRules = map[explain.Class]*model.Rule{
+	explain.UnknownField: model.RuleUnknownField, explain.WrongType: model.RuleFieldType, explain.Missing: model.RuleMissingField,
+	explain.Invalid: model.RuleInvalidValue, explain.Warning: RuleWarning, explain.Unknowable: model.RuleUnknownValue,
 }
 
 // withoutValue hides a value that only its origin knows to be a secret. A verdict
 // is shared by equal objects, so it was worded without that knowledge.
-func (j Judged) withoutValue(fault Fault) Fault {
+func (j Judged) withoutValue(fault explain.Fault) explain.Fault {
 	if fault.Part == source.Key && j.IsSecret(fault.Path) {
 		// A line of an env file that is not KEY=value is all key.
 		fault.Message = strings.ReplaceAll(fault.Message, strconv.Quote(fault.Path.Key()), "***")
@@ -141,24 +110,29 @@ func (j Judged) withoutValue(fault Fault) Fault {
 		return fault
 	}
 	value, _ := fault.Path.Lookup(j.Data)
-	if shown := show(j.Object, fault.Path, value); shown != "" {
+	if shown := explain.Show(j.Object, fault.Path, value); shown != "" {
 		quoted := regexp.MustCompile(`(^| )` + regexp.QuoteMeta(shown) + `($|[ ,:;])`)
-		fault.Message, _, _ = strings.Cut(quoted.ReplaceAllString(fault.Message, "${1}***$2"), "; did you mean")
-		fault.Help, fault.edits = "", nil
+		fault.Message = quoted.ReplaceAllString(fault.Message, "${1}***$2")
+		fault.Guess, fault.Help, fault.Edits = "", "", nil
 	}
 	return fault
 }
 
 // Finding traces a fault to the line to edit.
-func (j Judged) Finding(fault Fault) model.Finding {
+func (j Judged) Finding(fault explain.Fault) model.Finding {
+	return j.FindingOf(classRules[fault.Class], fault)
+}
+
+// FindingOf is Finding for a rule other than that of the fault's class.
+func (j Judged) FindingOf(rule *model.Rule, fault explain.Fault) model.Finding {
 	own := j.Origin.Locate(fault.Path, fault.Part)
 	location := j.cause(fault, own)
 	if own.Secret {
 		fault = j.withoutValue(fault)
 	}
-	finding := model.At(location, classRules[fault.Class], fault.Message)
+	finding := model.At(location, rule, fault.String())
 	finding.Help = fault.Help
-	if j.MayBePatch && fault.Class == Missing && fault.Help == "" {
+	if j.MayBePatch && fault.Class == explain.Missing && fault.Help == "" {
 		finding.Help = "no kustomization uses this file; if it is a patch, list it under patches or delete it"
 	}
 	where := "in " + j.String()
@@ -170,17 +144,17 @@ func (j Judged) Finding(fault Fault) model.Finding {
 		other := j.Origin.Locate(fault.Related, source.Value)
 		finding.Notes = append(finding.Notes, source.Related{Span: other.Span, Message: fault.Relation})
 		if other.Trust == source.Unknown {
-			finding = model.At(location.AtMost(source.Unknown), finding.Rule, fault.Message)
+			finding = model.At(location.AtMost(source.Unknown), rule, fault.String())
 		}
 	}
-	if j.IsSecret(fault.Path) || holdsNamedSecret(j.Object, fault.Path) {
+	if j.IsSecret(fault.Path) || explain.HoldsNamedSecret(j.Object, fault.Path) {
 		location.Span.Conceal()
 		for _, via := range location.Via {
 			via.Span.Conceal()
 		}
 	}
-	if fault.edits != nil {
-		finding.Edits = fault.edits(location)
+	if fault.Edits != nil {
+		finding.Edits = fault.Edits(location)
 	}
 	return finding
 }

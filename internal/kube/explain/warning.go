@@ -1,4 +1,4 @@
-package kube
+package explain
 
 import (
 	"fmt"
@@ -17,7 +17,7 @@ import (
 func (w *wording) warning(text string) (Fault, bool) {
 	printed, detail, _ := strings.Cut(text, ": ")
 	p := placed{Error: &field.Error{Field: printed}}
-	p.path, p.absent = resolve(w.shape.repaired, w.printedPath(p.Error))
+	p.path, p.absent = resolve(w.shape.Repaired, w.printedPath(p.Error))
 	if !strings.Contains(printed, " ") {
 		w.bridge(&p)
 	}
@@ -25,23 +25,23 @@ func (w *wording) warning(text string) (Fault, bool) {
 	if len(p.absent) > 0 || strings.Contains(printed, " ") {
 		message = reword(text)
 		if quoted, err := strconv.Unquote(quotedText.FindString(text)); err == nil {
-			named, found := search(w.shape.repaired, p.path, func(path source.Path, value any) bool {
-				if strings.HasPrefix(text, "annotation ") {
+			named, found := search(w.shape.Repaired, p.path, func(path source.Path, value any) bool {
+				if aboutAnnotation.MatchString(text) {
 					return path.Key() == quoted
 				}
-				return value == quoted && (!strings.HasPrefix(text, "volume ") || slices.Contains(path, "volumes"))
+				return value == quoted && (!aboutVolume.MatchString(text) || slices.Contains(path, "volumes"))
 			})
 			if found {
 				p.path, p.absent = named, nil
 			}
 		}
 	}
-	if strings.HasPrefix(text, "tls: ") || strings.HasPrefix(text, "x509: ") {
+	if aboutCertificate.MatchString(text) {
 		// A certificate that is filled in later does not parse either.
 		_, pending := search(w.object.Data, nil, func(_ source.Path, value any) bool {
 			return value == "" || model.Placeholder(fmt.Sprint(value)) != "" && !source.IsCollection(value)
 		})
-		return Fault{Class: Warning, Path: source.Path{"type"}, Message: "the TLS certificate and key do not load: " + detail}, !pending && len(w.shape.faults) == 0
+		return Fault{Class: Warning, Path: source.Path{"type"}, Message: "the TLS certificate and key do not load: " + detail}, !pending && len(w.shape.Faults) == 0
 	}
 	fault := Fault{Class: Warning, Path: p.path.Existing(w.object.Data), Message: message}
 	if value, _ := fault.Path.Lookup(w.object.Data); source.IsCollection(value) {

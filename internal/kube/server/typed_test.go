@@ -1,4 +1,4 @@
-package kube
+package server
 
 import (
 	"math/rand/v2"

@@ -1,4 +1,4 @@
-package kube
+package explain
 
 import (
 	"cmp"
@@ -15,15 +15,15 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/ground/suggest"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/kube/server"
 )
 
 // wording turns what the server says about one object into faults: each on the
 // field that was written, each once, in the author's terms.
 type wording struct {
-	object   *model.Object
-	shape    *shape
-	fieldsAt fieldLister
-	custom   bool // the object is a custom resource
+	object *model.Object
+	shape  *Shape
+	custom bool // the object is a custom resource
 
 	lost lostTree
 	// mentions gives, for a place, where each key or scalar first occurs below it.
@@ -31,6 +31,27 @@ type wording struct {
 }
 
 var quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// Explain returns the shape's own faults, and those in the server's answer to
+// Repaired. It may be called once.
+func (s *Shape) Explain(answer server.Answer) []Fault {
+	for _, printed := range answer.Unknown {
+		s.pruned(printed)
+	}
+	if len(answer.Rejections)+len(answer.Warnings) == 0 {
+		return s.Faults
+	}
+	w := &wording{object: s.object, shape: s, custom: s.schema != nil}
+	// No feature gate covers this warning, which came with 1.36.
+	if s.release.Minor < 36 {
+		answer.Warnings = slices.DeleteFunc(slices.Clone(answer.Warnings), externalIPs.MatchString)
+	}
+	faults := w.faults(answer.Rejections, answer.Warnings)
+	if !w.custom && s.object.Kind() == "StatefulSet" {
+		excuseStatefulSet(s.release, faults)
+	}
+	return blameDropped(append(s.Faults, faults...), s.dropped)
+}
 
 func (w *wording) faults(rejections field.ErrorList, warnings []string) []Fault {
 	var faults []Fault
@@ -97,7 +118,7 @@ func (w *wording) rejection(p placed) Fault {
 	detail := reword(p.Detail)
 	if w.object.IsSecret(path) && p.part == source.Value && fault.aspect == "" {
 		// Parsers quote the character or text that they stumble on.
-		if strings.Contains(detail, " character '") {
+		if badJSON.MatchString(detail) {
 			detail = "must be valid JSON"
 		}
 	}
@@ -105,7 +126,7 @@ func (w *wording) rejection(p placed) Fault {
 	name := subject(path)
 	if p.part == source.Key {
 		name = fmt.Sprintf("key %q in %s", path.Key(), subject(path.Parent()))
-	} else if shown := show(w.object, path, value); shown != "" && len(p.absent) == 0 {
+	} else if shown := Show(w.object, path, value); shown != "" && len(p.absent) == 0 {
 		name += " " + shown
 	}
 
@@ -206,17 +227,17 @@ func (w *wording) suggestValue(fault *Fault, value any, detail string) bool {
 	if !found || fault.Part == source.Key {
 		return false
 	}
-	fault.Message += fmt.Sprintf("; did you mean %q?", match.Name)
+	fault.Guess = match.Name
 	fault.Help = detail
 	if match.Clear {
-		fault.edits = func(at source.Location) []model.Edit { return model.Respell(at, written, match.Name) }
+		fault.Edits = func(at source.Location) []model.Edit { return model.Respell(at, written, match.Name) }
 	}
 	return true
 }
 
 var (
-	wantedType   = regexp.MustCompile(`must be of type ([\w,]+): `)
-	schemaShapes = map[string]api.Shape{
+	// SchemaShapes gives the shape of each type that a CRD can name.
+	SchemaShapes = map[string]api.Shape{
 		"string": api.String, "integer": api.Int64, "number": api.Number, "boolean": api.Bool,
 		"array": api.List, "object": api.Object, "integer,string": api.IntOrString, "int32": api.Int32, "int64": api.Int64,
 	}
@@ -228,7 +249,7 @@ func (w *wording) wrongType(fault *Fault, p placed, value any) bool {
 	if wanted == nil {
 		return false
 	}
-	shape, known := schemaShapes[wanted[1]]
+	shape, known := SchemaShapes[wanted[1]]
 	if known {
 		*fault = newMismatch(value, shape).fault(w.object, fault.Path, value)
 	}

@@ -1,32 +1,36 @@
-package kube
+package explain
 
 import (
 	"fmt"
 	"maps"
 	"slices"
 
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
 )
 
-// A shape is the outcome of decoding an object strictly. The server's decoder
+// A Shape is the outcome of decoding an object strictly. The server's decoder
 // stops at the first wrong type and names no list index, so this walks the
 // release's tables instead, and repairs what it can so that validation can
 // still run without reporting each slip a second time.
-type shape struct {
-	faults []Fault
-	// repaired decodes without error. It shares unchanged parts with the object.
-	repaired map[string]any
+type Shape struct {
+	Faults []Fault
+	// Repaired decodes without error. It shares unchanged parts with the object.
+	Repaired map[string]any
 	// lost holds the paths whose value had to be dropped or guessed. Validation
 	// there says nothing about what the author wrote.
 	lost []source.Path
 
 	release *api.Release
-	root    *api.Type
-	object  *model.Object
-	path    source.Path // of the value being visited
-	moves   []move
+	// root is set for a built-in object, and schema for a custom resource.
+	root   *api.Type
+	schema *structural.Structural
+	object *model.Object
+	path   source.Path // of the value being visited
+	moves  []move
 	// dropped are the moves of fields that the server drops without a word. They are not made.
 	dropped []move
 }
@@ -37,25 +41,29 @@ type move struct {
 	value    any
 }
 
-func checkShape(release *api.Release, root *api.Type, object *model.Object) *shape {
-	s := &shape{release: release, root: root, object: object, path: make(source.Path, 0, 16)}
+// CheckShape checks an object against a type of the release's tables.
+func CheckShape(release *api.Release, root *api.Type, object *model.Object) *Shape {
+	s := &Shape{release: release, root: root, object: object, path: make(source.Path, 0, 16)}
 	repaired, _ := s.visit(object.Data, root)
 	// Two fields may be meant for one place, and maps are visited in any order.
 	slices.SortFunc(s.moves, func(a, b move) int { return a.from.Compare(b.from) })
 	for _, move := range s.moves {
 		// What is wrong inside is reported once the field has its right place.
-		inner := &shape{release: release, root: root, object: object, path: move.to}
+		inner := &Shape{release: release, root: root, object: object, path: move.to}
 		value, _ := inner.visit(move.value, release.TypeAt(root, move.to))
 		repaired = withField(repaired, move.to, value)
 		s.lost = append(s.lost, move.to)
 	}
-	s.repaired = repaired.(map[string]any)
-	slices.SortStableFunc(s.faults, func(a, b Fault) int { return a.Path.Compare(b.Path) })
+	s.Repaired = repaired.(map[string]any)
+	slices.SortStableFunc(s.Faults, func(a, b Fault) int { return a.Path.Compare(b.Path) })
 	return s
 }
 
+// IsWhole reports whether Repaired holds all that was written.
+func (s *Shape) IsWhole() bool { return len(s.lost) == 0 }
+
 // visit returns the value in a form that decodes as the wanted type.
-func (s *shape) visit(value any, want *api.Type) (repaired any, changed bool) {
+func (s *Shape) visit(value any, want *api.Type) (repaired any, changed bool) {
 	if value == nil || want == nil || want.Shape == api.Any {
 		return value, false
 	}
@@ -74,14 +82,14 @@ func (s *shape) visit(value any, want *api.Type) (repaired any, changed bool) {
 		return value, false
 	}
 	path := slices.Clone(s.path)
-	s.faults = append(s.faults, problem.fault(s.object, path, value))
+	s.Faults = append(s.Faults, problem.fault(s.object, path, value))
 	if problem.meant == nil {
 		s.lost = append(s.lost, path)
 	}
 	return problem.meant, true
 }
 
-func (s *shape) visitFields(fields map[string]any, want *api.Type) (any, bool) {
+func (s *Shape) visitFields(fields map[string]any, want *api.Type) (any, bool) {
 	var repaired map[string]any
 	// Fault order is fixed afterwards; sorting here would slow every clean object.
 	for name, value := range fields {
@@ -112,7 +120,7 @@ func (s *shape) visitFields(fields map[string]any, want *api.Type) (any, bool) {
 	return repaired, true
 }
 
-func (s *shape) visitItems(items []any, want *api.Type) (any, bool) {
+func (s *Shape) visitItems(items []any, want *api.Type) (any, bool) {
 	var repaired []any
 	for i, item := range items {
 		s.path = append(s.path, i)
@@ -133,8 +141,8 @@ func (s *shape) visitItems(items []any, want *api.Type) (any, bool) {
 
 // visitSchemaUnion follows the CRD fields that have decoders of their own.
 // Those are not strict: the server drops an unknown key below them unasked.
-func (s *shape) visitSchemaUnion(value any, want *api.Type) (any, bool) {
-	before := len(s.faults)
+func (s *Shape) visitSchemaUnion(value any, want *api.Type) (any, bool) {
+	before := len(s.Faults)
 	moves := len(s.moves)
 	var changed bool
 	switch typed := value.(type) {
@@ -154,26 +162,26 @@ func (s *shape) visitSchemaUnion(value any, want *api.Type) (any, bool) {
 		}
 	}
 	s.dropped, s.moves = append(s.dropped, s.moves[moves:]...), s.moves[:moves]
-	for i := range s.faults[before:] {
-		if fault := &s.faults[before+i]; fault.Class == UnknownField {
+	for i := range s.Faults[before:] {
+		if fault := &s.Faults[before+i]; fault.Class == UnknownField {
 			fault.Class, fault.Help = Warning, "the server drops it here without a word"
 		}
 	}
 	return value, changed
 }
 
-func (s *shape) unknown(parent *api.Type, value any) {
+func (s *Shape) unknown(parent *api.Type, value any) {
 	path := slices.Clone(s.path)
 	if history := parent.History(path.Key()); len(history) > 0 {
 		when := fmt.Sprintf("it was removed in Kubernetes 1.%d", history[len(history)-1].Present.Last+1)
 		if later := slices.IndexFunc(history, func(f api.Field) bool { return f.Present.First > s.release.Minor }); later >= 0 {
 			when = fmt.Sprintf("it needs Kubernetes 1.%d, not %s", history[later].Present.First, s.release)
 		}
-		s.faults = append(s.faults, Fault{Class: UnknownField, Path: path, Part: source.Key, Message: unknownField(s.object, path) + "; " + when})
+		s.Faults = append(s.Faults, Fault{Class: UnknownField, Path: path, Part: source.Key, Message: unknownField(s.object, path) + "; " + when})
 		return
 	}
-	fault, meant := explainUnknown(s.object, path, typeFields(s.release, s.root))
-	s.faults = append(s.faults, fault)
+	fault, meant := explainUnknown(s.object, path, s.fieldsAt)
+	s.Faults = append(s.Faults, fault)
 	if meant != nil {
 		s.moves = append(s.moves, move{from: path, to: meant, value: value})
 	} else if fault.Class == Unknowable {
@@ -207,16 +215,20 @@ func withField(data any, path source.Path, value any) any {
 	return fields
 }
 
-// typeFields lists field names from the release's tables.
-func typeFields(release *api.Release, root *api.Type) fieldLister {
-	return func(path source.Path) []string {
-		found := release.TypeAt(root, path)
-		if found != nil && found.Shape >= api.SchemaOrList {
-			found = found.Elem
+// fieldsAt lists the names that the CRD or the release's tables allow at a path.
+func (s *Shape) fieldsAt(path source.Path) []string {
+	if s.schema != nil {
+		if at := s.schemaAt(path); at != nil {
+			return slices.Sorted(maps.Keys(at.Properties))
 		}
-		if found == nil {
-			return nil
-		}
-		return release.FieldNames(found)
+		return nil
 	}
+	found := s.release.TypeAt(s.root, path)
+	if found != nil && found.Shape >= api.SchemaOrList {
+		found = found.Elem
+	}
+	if found == nil {
+		return nil
+	}
+	return s.release.FieldNames(found)
 }

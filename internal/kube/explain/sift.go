@@ -1,7 +1,6 @@
-package kube
+package explain
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,13 +16,6 @@ const mostSifted = 200
 // defaultedFrom names the fields that the server copies from a neighbour.
 var defaultedFrom = []string{"targetPort", "hostPort", "listKind", "singular"}
 
-var (
-	// conditional marks an error that turns on another field's value.
-	conditional = regexp.MustCompile(`(?i)\b(when|only|requires|unless|if|for type)\b`)
-	// needsWholeSchema marks an error in a CRD that any hole in its schema can cause.
-	needsWholeSchema = regexp.MustCompile(`compilation failed|valid path|names of item properties|internal error`)
-)
-
 // follows reports whether an error only follows from another fault, so that
 // repairing that one would make it go away.
 func (w *wording) follows(p placed, neighbours []placed) bool {
@@ -37,15 +29,15 @@ func (w *wording) follows(p placed, neighbours []placed) bool {
 		named := func(path source.Path) bool {
 			return slices.ContainsFunc(names, func(name any) bool { return slices.Contains(path, name) })
 		}
-		return slices.ContainsFunc(w.shape.lost, named) || slices.ContainsFunc(w.shape.faults, func(f Fault) bool { return named(f.Path) }) ||
+		return slices.ContainsFunc(w.shape.lost, named) || slices.ContainsFunc(w.shape.Faults, func(f Fault) bool { return named(f.Path) }) ||
 			other(func(q placed) bool { return named(q.target()) && !isMismatch(q) && q.Type != field.ErrorTypeNotFound })
 	}
 
 	switch {
 	case w.lost.explains(p, w.custom):
 		return true
-	case strings.Contains(p.Detail, "rules were not checked"):
-		return other(anything) || len(w.shape.faults)+len(w.shape.lost) > 0
+	case rulesSkipped.MatchString(p.Detail):
+		return other(anything) || len(w.shape.Faults)+len(w.shape.lost) > 0
 	case w.object.Kind() == model.CRDKind && w.followsInCRD(p, other):
 		return true
 	case p.borrowed:
@@ -59,10 +51,10 @@ func (w *wording) follows(p placed, neighbours []placed) bool {
 		return faultIn("volumes", "volumeClaimTemplates", "resourceClaims")
 	case isMismatch(p), p.Type == field.ErrorTypeInvalid && p.path.Key() == "selector" && len(p.absent) == 0 && !w.custom:
 		return faultIn("matchLabels", "matchExpressions", "labels") || isMismatch(p) && faultIn("selector") ||
-			slices.ContainsFunc(w.shape.faults, func(f Fault) bool { return f.Path.HasPrefix(p.path) })
+			slices.ContainsFunc(w.shape.Faults, func(f Fault) bool { return f.Path.HasPrefix(p.path) })
 	case p.Type == field.ErrorTypeDuplicate:
 		return other(func(q placed) bool { return q.Type == p.Type && inside(q) })
-	case strings.Contains(p.Detail, "validate one and only one") || strings.Contains(p.Detail, "validate at least one"):
+	case noBranchFits.MatchString(p.Detail):
 		return other(inside) || slices.ContainsFunc(w.shape.lost, func(lost source.Path) bool { return lost.HasPrefix(p.path) })
 	case conditional.MatchString(p.Detail):
 		return other(func(q placed) bool {
@@ -74,23 +66,23 @@ func (w *wording) follows(p placed, neighbours []placed) bool {
 
 func (w *wording) followsInCRD(p placed, other func(func(placed) bool) bool) bool {
 	switch {
-	case p.Field == "spec.version", strings.HasPrefix(p.Field, "status.storedVersions"), strings.Contains(p.Detail, "contributed to estimated"):
+	case p.Field == "spec.version", strings.HasPrefix(p.Field, "status.storedVersions"), addsToCost.MatchString(p.Detail):
 		// The first two repeat spec.versions in the server's internal form.
-		return other(func(placed) bool { return true }) || len(w.shape.faults) > 0
-	case strings.Contains(p.Detail, "cost total for entire"):
-		return other(func(q placed) bool { return strings.Contains(q.Detail, "cost exceeds budget") })
-	case strings.Contains(p.Detail, "must be spec.names.plural"):
+		return other(func(placed) bool { return true }) || len(w.shape.Faults) > 0
+	case totalCost.MatchString(p.Detail):
+		return other(func(q placed) bool { return ruleCost.MatchString(q.Detail) })
+	case crdName.MatchString(p.Detail):
 		causes := []string{"spec.names.plural", "spec.group"}
 		return other(func(q placed) bool { return slices.Contains(causes, q.Field) }) ||
 			slices.ContainsFunc(w.shape.lost, func(lost source.Path) bool { return slices.Contains(causes, lost.String()) || lost.Key() == "names" })
 	case needsWholeSchema.MatchString(p.Detail):
 		return slices.ContainsFunc(w.shape.lost, func(lost source.Path) bool { return slices.Contains(lost, "openAPIV3Schema") }) ||
-			strings.Contains(p.Detail, "internal error") && other(func(placed) bool { return true })
+			internalError.MatchString(p.Detail) && other(func(placed) bool { return true })
 	}
 	return false
 }
 
-func isMismatch(p placed) bool { return strings.Contains(p.Detail, "`selector` does not match") }
+func isMismatch(p placed) bool { return selectorMismatch.MatchString(p.Detail) }
 
 // isPlaceholder reports whether an error is about text that is filled in later.
 func (w *wording) isPlaceholder(p placed) bool {
@@ -104,13 +96,13 @@ func (w *wording) isPlaceholder(p placed) bool {
 		text, _ := value.(string)
 		return model.Placeholder(text) != ""
 	}
-	value, _ := p.path.Lookup(w.shape.repaired)
+	value, _ := p.path.Lookup(w.shape.Repaired)
 	if !source.IsCollection(value) {
 		// A field that may not be there at all is wrong with every value.
 		return held(nil, value) && p.Type != field.ErrorTypeForbidden
 	}
 	// A CRD's rule over a whole map can turn on any value in it.
-	_, found := search(w.shape.repaired, p.path, held)
+	_, found := search(w.shape.Repaired, p.path, held)
 	return found && w.custom && p.Type == field.ErrorTypeInvalid
 }
 
@@ -139,5 +131,3 @@ func (w *wording) standsAlone(p placed) bool {
 	}
 	return false
 }
-
-var outOfRange = regexp.MustCompile(`be (between|(greater|less) than (or equal to )?)\s?-?\d`)

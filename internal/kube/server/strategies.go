@@ -1,4 +1,4 @@
-package kube
+package server
 
 import (
 	"context"
@@ -90,13 +90,25 @@ import (
 	"k8s.io/kubernetes/pkg/registry/storage/volumeattachment"
 	"k8s.io/kubernetes/pkg/registry/storage/volumeattributesclass"
 	"k8s.io/kubernetes/pkg/registry/storagemigration/storagemigration"
+
+	"github.com/kval-lint/kval-lint/internal/kube/api"
 )
 
-// strategies holds the server's create strategy for each kind that people write.
-var strategies = sync.OnceValue(func() map[groupKind]rest.RESTCreateStrategy {
+// A Strategy is what the server does to one kind before it stores it.
+type Strategy interface {
+	rest.RESTCreateStrategy
+	rest.RESTUpdateStrategy
+}
+
+// StrategyOf returns a built-in kind's strategy, or nil for one that people do not write.
+func StrategyOf(kind *api.Kind) Strategy { return strategies()[groupKind{kind.Group(), kind.Name}] }
+
+type groupKind struct{ group, kind string }
+
+var strategies = sync.OnceValue(func() map[groupKind]Strategy {
 	apiextensions.Install(legacyscheme.Scheme)
 	apiregistration.Install(legacyscheme.Scheme)
-	return map[groupKind]rest.RESTCreateStrategy{
+	return map[groupKind]Strategy{
 		{"", "ConfigMap"}:             configmap.Strategy,
 		{"", "Endpoints"}:             endpoint.Strategy,
 		{"", "LimitRange"}:            limitrange.Strategy,

@@ -1,4 +1,4 @@
-package kube
+package explain
 
 import (
 	"fmt"
@@ -50,12 +50,12 @@ func explainUnknown(object *model.Object, path source.Path, fieldsAt fieldLister
 	if !isNear {
 		return fault, nil
 	}
-	fault.Message += fmt.Sprintf("; did you mean %q?", match.Name)
+	fault.Guess = match.Name
 	if match.OnlyCase {
 		fault.Help = "field names are case-sensitive"
 	}
 	if match.Clear && !taken {
-		fault.edits = func(at source.Location) []model.Edit { return model.Respell(at, name, match.Name) }
+		fault.Edits = func(at source.Location) []model.Edit { return model.Respell(at, name, match.Name) }
 	}
 	return fault, parent.Child(match.Name)
 }

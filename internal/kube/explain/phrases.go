@@ -1,8 +1,7 @@
-package kube
+package explain
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -69,9 +68,9 @@ func isNamedLikeSecret(object *model.Object, path source.Path) bool {
 	return source.MentionsSecret(name)
 }
 
-// holdsNamedSecret is the narrower test for hiding a whole line, so that a field
+// HoldsNamedSecret is the narrower test for hiding a whole line, so that a field
 // such as automountServiceAccountToken keeps its excerpt.
-func holdsNamedSecret(object *model.Object, path source.Path) bool {
+func HoldsNamedSecret(object *model.Object, path source.Path) bool {
 	// Whatever field of a variable is at fault, it may be a misspelt "value" or share its line.
 	if variable := path.Parent(); variable.Parent().Key() == "env" && path.Key() != "valueFrom" {
 		path = variable.Child("value")
@@ -81,9 +80,9 @@ func holdsNamedSecret(object *model.Object, path source.Path) bool {
 	return (path.Key() == "value" || isEntry) && isNamedLikeSecret(object, path)
 }
 
-// show quotes a scalar for a message. It returns "" for anything else, and for
+// Show quotes a scalar for a message. It returns "" for anything else, and for
 // what may be a secret: a Secret's data, or a variable that is named like one.
-func show(object *model.Object, path source.Path, value any) string {
+func Show(object *model.Object, path source.Path, value any) string {
 	if object.IsSecret(path) || isNamedLikeSecret(object, path) {
 		return ""
 	}
@@ -101,38 +100,4 @@ func show(object *model.Object, path source.Path, value any) string {
 
 func unknowable(path source.Path, part source.Part) Fault {
 	return Fault{Class: Unknowable, Path: path, Part: part, Message: subject(path) + " holds a placeholder, so its value was not checked"}
-}
-
-// rewordings put the server's explanations in a manifest author's terms.
-var rewordings = []struct {
-	server *regexp.Regexp
-	plain  string
-}{
-	{regexp.MustCompile(` ?\((e\.g\. .*)?regex used for validation is '.*'\)`), ""},
-	{regexp.MustCompile(`a lowercase RFC 1123 subdomain must consist of .* alphanumeric character`), `must be lower case letters, digits, "-" and ".", starting and ending with a letter or digit (an RFC 1123 subdomain)`},
-	{regexp.MustCompile(`a lowercase RFC 1123 label must consist of .* alphanumeric character`), `must be lower case letters, digits and "-", starting and ending with a letter or digit (an RFC 1123 label)`},
-	{regexp.MustCompile(`a DNS-1035 label must consist of .* alphanumeric character`), `must be lower case letters, digits and "-", starting with a letter and ending with a letter or digit (a DNS-1035 label)`},
-	{regexp.MustCompile(`a valid label must be an empty string or consist of .* alphanumeric character`), `a label value must be letters, digits, "-", "_" and ".", starting and ending with a letter or digit`},
-	{regexp.MustCompile(`^.* in body (should|must) `), "must "},
-	{regexp.MustCompile(`^(must be of type [\w-]+): ".*"$`), "$1"},
-	{regexp.MustCompile(`^"[^"]*" must `), "must "},
-	{regexp.MustCompile(`must validate one and only one schema \(oneOf\).*`), "must match exactly one of the forms that the CRD allows (oneOf)"},
-	{regexp.MustCompile(`must validate at least one schema \(anyOf\)`), "must match one of the forms that the CRD allows (anyOf)"},
-	{regexp.MustCompile(`must not validate the schema \(not\)`), "matches a form that the CRD forbids (not)"},
-	{regexp.MustCompile(`^Checked value (must be .*) in \S+$`), "$1"},
-	{regexp.MustCompile(`^no such key: (\S+) evaluating rule: (.*)`), `$2 (the CRD's rule reads "$1", which is not set)`},
-	{regexp.MustCompile(` \(in container ''\)`), ""},
-	{regexp.MustCompile(`^(\S+) is use (".*)`), "$1 is deprecated; use $2"},
-	{regexp.MustCompile(`chars long`), "characters long"},
-	{regexp.MustCompile(`ERROR: <input>:\d+:\d+: `), ""},
-	{regexp.MustCompile(`\n \| .*`), ""},
-	{regexp.MustCompile(`\s*\n\s*`), "; "},
-	{regexp.MustCompile("`"), ""},
-}
-
-func reword(detail string) string {
-	for _, rewording := range rewordings {
-		detail = rewording.server.ReplaceAllString(detail, rewording.plain)
-	}
-	return detail
 }

@@ -1,4 +1,4 @@
-package kube
+package explain
 
 import (
 	"regexp"
@@ -33,7 +33,7 @@ func (p placed) target() source.Path {
 }
 
 func (w *wording) place(err *field.Error) placed {
-	data := w.shape.repaired
+	data := w.shape.Repaired
 	p := placed{Error: err}
 	p.path, p.absent = resolve(data, w.printedPath(err))
 	w.bridge(&p)
@@ -82,7 +82,7 @@ func (w *wording) onBlank(p placed) placed {
 		return p
 	}
 	asked := strings.Fields(p.Detail)
-	if blank, found := search(w.shape.repaired, p.path, func(path source.Path, value any) bool {
+	if blank, found := search(w.shape.Repaired, p.path, func(path source.Path, value any) bool {
 		if p.Type == field.ErrorTypeNotSupported {
 			return value == "" && len(path) == len(p.path)+1
 		}
@@ -99,7 +99,7 @@ func (w *wording) mentionsBelow(root source.Path) map[string]source.Path {
 		return known
 	}
 	first := map[string]source.Path{}
-	search(w.shape.repaired, root, func(path source.Path, value any) bool {
+	search(w.shape.Repaired, root, func(path source.Path, value any) bool {
 		texts := []string{path.Key()}
 		if text, isScalar := scalarText(value); isScalar && !source.IsCollection(value) {
 			texts = append(texts, text)
@@ -118,12 +118,7 @@ func (w *wording) mentionsBelow(root source.Path) map[string]source.Path {
 	return first
 }
 
-var (
-	combinatorPath = regexp.MustCompile(`^"([^"]+)" must (not )?validate`)
-	formatPath     = regexp.MustCompile(`^Checked value must be .* in (\S+)$`)
-	webhookService = regexp.MustCompile(`[cC]lientConfig\.service\.name(space)?$`)
-	overLimit      = regexp.MustCompile(`^must be (less than or )?equal to (\S+) limit of`)
-)
+var webhookService = regexp.MustCompile(`[cC]lientConfig\.service\.name(space)?$`)
 
 // printedPath corrects the paths that the server prints for its internal types.
 func (w *wording) printedPath(err *field.Error) string {
@@ -145,7 +140,7 @@ func (w *wording) printedPath(err *field.Error) string {
 	case w.object.Kind() == "Secret" && strings.HasPrefix(err.Field, "data"):
 		// The server has merged stringData into data by now.
 		asText := "stringD" + err.Field[1:]
-		if _, absent := resolve(w.shape.repaired, asText); len(absent) == 0 || w.shape.repaired["data"] == nil && len(absent) == 1 {
+		if _, absent := resolve(w.shape.Repaired, asText); len(absent) == 0 || w.shape.Repaired["data"] == nil && len(absent) == 1 {
 			return asText
 		}
 	}
@@ -155,7 +150,7 @@ func (w *wording) printedPath(err *field.Error) string {
 // blankOfService turns the path of a webhook service's name into that of its
 // namespace, or back, if the server has named the one that is set.
 func (w *wording) blankOfService(printed string) string {
-	if path, absent := resolve(w.shape.repaired, printed); len(absent) > 0 || source.Get[string](w.shape.repaired, path...) == "" {
+	if path, absent := resolve(w.shape.Repaired, printed); len(absent) > 0 || source.Get[string](w.shape.Repaired, path...) == "" {
 		return printed
 	}
 	if name, isNamespace := strings.CutSuffix(printed, "space"); isNamespace {
@@ -167,9 +162,9 @@ func (w *wording) blankOfService(printed string) string {
 // bridge gets past the steps where validation's path is not the written one:
 // a capitalised name, a level left out, or a level that only Go has.
 func (w *wording) bridge(p *placed) {
-	data := w.shape.repaired
+	data := w.shape.Repaired
 	for len(p.absent) > 0 && !w.custom {
-		step, allowed := p.absent[0], w.fieldsAt(p.path)
+		step, allowed := p.absent[0], w.shape.fieldsAt(p.path)
 		if len(allowed) == 0 || slices.Contains(allowed, step) {
 			return
 		}

@@ -1,4 +1,4 @@
-package kube
+package explain
 
 import (
 	"encoding/base64"
@@ -134,7 +134,7 @@ func (m *mismatch) fault(object *model.Object, path source.Path, value any) Faul
 		return unknowable(path, source.Value)
 	}
 	fault := Fault{Class: WrongType, Path: path, Help: m.help}
-	shown := show(object, path, value)
+	shown := Show(object, path, value)
 	switch {
 	case m.malformed:
 		fault.Class = Invalid
@@ -148,9 +148,9 @@ func (m *mismatch) fault(object *model.Object, path source.Path, value any) Faul
 		fault.Message = fmt.Sprintf("%s must be %s, but %s is %s", subject(path), m.wanted, shown, noun(value))
 	}
 	if m.meant != nil && isString {
-		fault.edits = func(at source.Location) []model.Edit { return model.Unquote(at, text) }
+		fault.Edits = func(at source.Location) []model.Edit { return model.Unquote(at, text) }
 	} else if m.meant != nil {
-		fault.edits = model.Quote
+		fault.Edits = model.Quote
 	}
 	return fault
 }
