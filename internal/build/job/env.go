@@ -20,7 +20,7 @@ type Env struct {
 	API *api.Release
 	// VersionChosen is false when that is only the default.
 	VersionChosen bool
-	// BuildTime bounds one build or render.
+	// BuildTime bounds the processor time of one build or render.
 	BuildTime time.Duration
 	// Workers is the number of builds that may run at once.
 	Workers int

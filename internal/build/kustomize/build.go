@@ -6,10 +6,12 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"time"
 
 	"sigs.k8s.io/kustomize/api/resource"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/runner"
+	"github.com/kval-lint/kval-lint/internal/ground/limits"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
@@ -41,15 +43,16 @@ func isRepeatIn(doc *source.Document, span source.Span) bool {
 
 // settle builds again and again, without one more failing step each time.
 func (b *Build) settle() []*resource.Resource {
-	// Finding a step takes several runs, each of which has the full time.
-	deadline := time.Now().Add(patience * b.clock.allowed)
 	for {
 		b.keepLedger()
 		resources, err := b.run(skipNone)
 		if err == nil {
 			return resources
 		}
-		if !isInterruption(err) && time.Now().Before(deadline.Add(b.clock.waited)) {
+		// Finding a step takes several runs, each of which has the full time.
+		if !isInterruption(err) && b.clock.Spent > limits.BuildPatience*b.clock.Allowed {
+			b.reportIn(b.root, b.root.finding(model.RuleLimit, "the search for the entries that fail takes longer than the limit of %s of processor time", limits.BuildPatience*b.clock.Allowed))
+		} else if !isInterruption(err) {
 			if err = b.dropCause(err); err == nil {
 				continue
 			}
@@ -66,17 +69,17 @@ func (b *Build) settle() []*resource.Resource {
 }
 
 func (b *Build) giveUp(err error) model.Finding {
-	switch allowed := b.clock.allowed; {
-	case errors.Is(err, errTimeout):
-		return b.root.finding(model.RuleLimit, "the build takes longer than the limit of %s", allowed)
-	case errors.Is(err, errNoTurn):
-		return b.root.finding(model.RuleLimit, "the build waited %s for others to end, since one with an openapi field must run alone", patience*allowed)
+	switch {
+	case errors.Is(err, job.ErrOutOfTime):
+		return b.root.finding(model.RuleLimit, "the build takes longer than the limit of %s of processor time", b.clock.Allowed)
+	case errors.Is(err, runner.ErrNoTurn):
+		return b.root.finding(model.RuleLimit, "the build cannot start: one with an openapi field must run alone, and another is still running at %d times the limit of %s", limits.BuildPatience, b.clock.Allowed)
 	}
 	return b.root.finding(ruleBuild, "kustomize cannot build this: %s", cause(err))
 }
 
 func isInterruption(err error) bool {
-	return errors.Is(err, errTimeout) || errors.Is(err, errNoTurn) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	return errors.Is(err, job.ErrOutOfTime) || errors.Is(err, runner.ErrNoTurn) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
 // dropCause reports and drops the step that makes the build fail. It returns an

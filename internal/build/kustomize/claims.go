@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/runner"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
@@ -48,7 +49,7 @@ func (t *tracer) objectClaim(touch touch, isMaker bool, path source.Path) (claim
 		return claim{}, false
 	}
 	replacesList := func(list source.Path) bool {
-		_, merges := mergeKeys(t.built.Data, list)
+		_, merges := runner.MergeKeys(t.built.Data, list)
 		return !merges
 	}
 	written, found := correspond(t.built.Data, touch.object.Data, path, func(list source.Path) bool { return isMaker || replacesList(list) })

@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/runner"
 	"github.com/kval-lint/kval-lint/internal/ground/limits"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -43,7 +44,7 @@ type budget struct {
 // expand reads a request into steps. parent is set for the build of a folder of
 // configurations that another build needs.
 func (b *Builder) expand(ctx context.Context, request Request, parent *expander) *Build {
-	build := &Build{builder: b, ctx: ctx, clock: clock{allowed: b.env.BuildTime}, request: request, files: map[string]string{}}
+	build := &Build{builder: b, ctx: ctx, clock: runner.Clock{Allowed: b.env.BuildTime}, request: request, files: map[string]string{}}
 	x := &expander{Build: build, budget: &budget{}, parent: parent}
 	if parent != nil {
 		x.budget = parent.budget

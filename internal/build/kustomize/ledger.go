@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/runner"
 	"github.com/kval-lint/kval-lint/internal/ground/limits"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -141,7 +142,7 @@ func newItem(s *step, object *model.Object) *item {
 }
 
 func idOf(data map[string]any) resid.ResId {
-	return resid.NewResIdWithNamespace(kindOf(textAt(data, "apiVersion"), textAt(data, "kind")).gvk,
+	return resid.NewResIdWithNamespace(runner.KindOf(textAt(data, "apiVersion"), textAt(data, "kind")),
 		textAt(data, "metadata", "name"), textAt(data, "metadata", "namespace"))
 }
 

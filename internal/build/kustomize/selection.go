@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/runner"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/ground/suggest"
@@ -73,9 +74,9 @@ func (p *pool) touch(it *item, t touch) {
 		case "/metadata/namespace":
 			it.rename(func(id *resid.ResId) { id.Namespace = value })
 		case "/kind":
-			it.rename(func(id *resid.ResId) { id.Gvk = kindOf(id.ApiVersion(), value).gvk })
+			it.rename(func(id *resid.ResId) { id.Gvk = runner.KindOf(id.ApiVersion(), value) })
 		case "/apiVersion":
-			it.rename(func(id *resid.ResId) { id.Gvk = kindOf(value, id.Kind).gvk })
+			it.rename(func(id *resid.ResId) { id.Gvk = runner.KindOf(value, id.Kind) })
 		}
 	case t.object == nil:
 	case t.object.Data["$patch"] == "delete":

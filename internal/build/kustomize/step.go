@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strconv"
 
+	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/runner"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
@@ -17,7 +19,7 @@ type Build struct {
 	builder *Builder
 	// ctx is that of the run, which also bounds the rebuilds that analysis asks for.
 	ctx     context.Context
-	clock   clock
+	clock   runner.Clock
 	request Request
 
 	root   *scope
@@ -91,19 +93,17 @@ func (b *Build) addFile(text string) string {
 	return name
 }
 
-// A layout is the files of one run of kustomize.
-type layout struct {
-	shared map[string]string
-	// own holds what differs between runs: each scope's kustomization under its
-	// name, and the files that are put together from steps.
-	own map[string]string
-	// customSchema is set when the run changes kustomize's OpenAPI schema.
-	customSchema bool
+// A layout is the files of one run, as they are written.
+type layout runner.Layout
+
+// run has kustomize build the steps that are neither dropped nor skipped.
+func (b *Build) run(skip func(*step) bool) ([]*resource.Resource, error) {
+	return runner.Layout(b.layout(skip)).Run(b.ctx, &b.clock)
 }
 
 // layout writes out the steps that are neither dropped nor skipped.
 func (b *Build) layout(skip func(*step) bool) layout {
-	files := layout{shared: b.files, own: map[string]string{}}
+	files := layout{Shared: b.files, Own: map[string]string{}}
 	for _, scope := range b.scopes {
 		if scope.via != nil && scope.via.field == "resources" && scope.onlyLists() {
 			continue
@@ -118,8 +118,8 @@ func (b *Build) layout(skip func(*step) bool) layout {
 			addField(fields, steps[0].listed, given)
 			steps = steps[taken:]
 		}
-		files.customSchema = files.customSchema || fields["openapi"] != nil
-		files.own[scope.name] = encode(fields)
+		files.CustomSchema = files.CustomSchema || fields["openapi"] != nil
+		files.Own[scope.name] = encode(fields)
 	}
 	return files
 }
@@ -165,7 +165,7 @@ func (l layout) give(steps []*step) (given any, taken int) {
 		config := first.config(given)
 		config["apiVersion"] = "builtin"
 		if config["metadata"] == nil {
-			config["metadata"] = map[string]any{"name": "c" + strconv.Itoa(len(l.own))}
+			config["metadata"] = map[string]any{"name": "c" + strconv.Itoa(len(l.Own))}
 		}
 		given = l.add(encode(config))
 	}
@@ -173,8 +173,8 @@ func (l layout) give(steps []*step) (given any, taken int) {
 }
 
 func (l layout) add(text string) string {
-	name := "t" + strconv.Itoa(len(l.own))
-	l.own[name] = text
+	name := "t" + strconv.Itoa(len(l.Own))
+	l.Own[name] = text
 	return name
 }
 

@@ -3,6 +3,7 @@ package kustomize
 import (
 	"slices"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/runner"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
@@ -140,7 +141,7 @@ func (t *tracer) isMergeKey(path source.Path) bool {
 	if len(path) < 3 || path.Parent().Key() != "" {
 		return false
 	}
-	keys, _ := mergeKeys(t.built.Data, path[:len(path)-2])
+	keys, _ := runner.MergeKeys(t.built.Data, path[:len(path)-2])
 	return slices.Contains(keys, path.Key())
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/runner"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/ground/suggest"
@@ -17,7 +18,7 @@ func (b *Build) Unkeyed() []model.Finding {
 		if it.built == nil || !slices.ContainsFunc(it.touches, func(t touch) bool { return t.patch != nil && t.object != nil }) {
 			continue
 		}
-		if schemaOf(it.built.Data) == nil {
+		if !runner.HasSchema(it.built.Data) {
 			continue
 		}
 		t := &tracer{item: it, build: b}
@@ -55,7 +56,7 @@ func (u unkeyedItem) message(list string) string {
 
 // unkeyed returns the items that were written for a built list and got lost.
 func (t *tracer) unkeyed(list source.Path) []unkeyedItem {
-	keys, merges := mergeKeys(t.built.Data, list)
+	keys, merges := runner.MergeKeys(t.built.Data, list)
 	if !merges || len(keys) == 0 {
 		return nil
 	}

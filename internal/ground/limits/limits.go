@@ -46,8 +46,11 @@ const (
 	CopiedBytes = 4 << 20
 	// Copies bounds how many times over JSON patches and replacements repeat one field.
 	Copies = 1000
-	// BuildTime is the default time allowed for one build or render.
+	// BuildTime is the default processor time allowed for one build or render.
 	BuildTime = 20 * time.Second
+	// BuildPatience is how many times that a kustomize build may spend in search of
+	// the entries that fail, and how long others wait for one that was left behind.
+	BuildPatience = 3
 	// TreeBytes bounds one fetched git revision once it is unpacked.
 	TreeBytes = 1 << 30
 	// StallTime is how long a server may send nothing.

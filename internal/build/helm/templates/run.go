@@ -14,6 +14,7 @@ import (
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/engine"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/limits"
 	"github.com/kval-lint/kval-lint/internal/ground/once"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -38,7 +39,7 @@ type Input struct {
 	Chart func(text Text) *chartv2.Chart
 	// Top is what Helm's engine takes for values. It is not changed.
 	Top common.Values
-	// Time bounds the whole run.
+	// Time bounds the processor time of the whole run.
 	Time time.Duration
 	// Only, if set, is the one template to run.
 	Only string
@@ -96,12 +97,12 @@ const (
 func Run(ctx context.Context, input Input) *Result {
 	r := &Result{input: input, stopped: map[string]bool{}}
 	r.wholeTrace = sync.OnceValue(func() *trace { return r.traceWith(r.input, "") })
-	ctx, cancel := context.WithTimeout(ctx, input.Time)
-	defer cancel()
+	var spent time.Duration
 	skip := func(name string) bool { return r.stopped[name] }
 	for {
-		next := &pass{input: input, skip: skip, prunes: !input.Set.unprunable.Load()}
+		next := &pass{input: input, skip: skip, prunes: !input.Set.unprunable.Load(), spent: spent}
 		output, failure := next.run(ctx)
+		spent = next.spent
 		switch {
 		case failure == nil && next.needsAll:
 			input.Set.unprunable.Store(true)
@@ -135,6 +136,8 @@ type pass struct {
 	recorder *recorder // nil unless traced
 	// prunes leaves out the branches that are off, and needsAll says that one was not.
 	prunes, needsAll bool
+	// spent is the processor time of the run so far.
+	spent time.Duration
 
 	set      Set // the input's, and the strings given to tpl
 	prepared map[string]string
@@ -164,17 +167,14 @@ func (p *pass) run(ctx context.Context) (map[string]string, *Failure) {
 
 	var output map[string]string
 	var err error
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
+	task := job.Start(func() {
 		output, err = engine.Engine{CustomTemplateFuncs: p.functions()}.RenderWithContext(ctx, p.input.Chart(p.text), top)
-	}()
-	select {
-	case <-ctx.Done():
+	})
+	if task.Wait(ctx, p.input.Time-p.spent) != nil {
 		p.cancelled.Store(true)
-		return nil, &Failure{Kind: OverLimit, Site: p.at.Load(), Message: fmt.Sprintf("rendering takes longer than the limit of %s", p.input.Time)}
-	case <-done:
+		return nil, &Failure{Kind: OverLimit, Site: p.at.Load(), Message: fmt.Sprintf("rendering takes longer than the limit of %s of processor time", p.input.Time)}
 	}
+	p.spent += task.Spent()
 	switch {
 	case p.exceeded != "":
 		return nil, &Failure{Kind: OverLimit, Template: p.template, Site: p.at.Load(), Message: p.exceeded}

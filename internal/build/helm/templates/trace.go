@@ -20,12 +20,10 @@ type trace struct {
 // traceWith traces all but the templates that stop, though always the named one.
 // Findings are traced long after the render's own context has ended.
 func (r *Result) traceWith(input Input, name string) *trace {
-	ctx, cancel := context.WithTimeout(context.Background(), input.Time)
-	defer cancel()
 	stopped := maps.Clone(r.stopped)
 	traced := &pass{input: input, recorder: newRecorder(input), skip: func(other string) bool { return stopped[other] && other != name }}
-	_, failure := traced.run(ctx)
-	if ctx.Err() != nil {
+	_, failure := traced.run(context.Background())
+	if traced.cancelled.Load() {
 		return &trace{} // the pass may still be running
 	}
 	return &trace{roots: traced.recorder.roots, refusals: traced.recorder.refusals, failure: failure, isAlone: input.Only != ""}

@@ -1,60 +1,15 @@
-package kustomize
+package runner
 
 import (
-	"context"
-	"errors"
-	"math"
 	"strings"
 	"sync"
-	"time"
 
-	"golang.org/x/sync/semaphore"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
-
-// kyaml keeps one OpenAPI schema for the whole process, reads it without a lock,
-// and replaces it for a kustomization with an openapi field. So runs of kustomize
-// take turns with it, and all other code reads the copy that builtin returns.
-var schemaTurns = semaphore.NewWeighted(everyTurn)
-
-const everyTurn = math.MaxInt32
-
-// replacers lets one run at a time ask for every turn. No wait for a turn is then
-// longer than two runs, however many workers there are, unless a run never ends.
-var replacers = semaphore.NewWeighted(1)
-
-var errNoTurn = errors.New("another build did not give up kustomize's schema")
-
-// takeSchema waits until a run may use kyaml's schema. Runs that leave it as it
-// is share it, and one that replaces it has it alone.
-func takeSchema(ctx context.Context, replaces bool, longest time.Duration) (release func(), err error) {
-	builtin()
-	turns := int64(1)
-	if replaces {
-		turns = everyTurn
-	}
-	if !schemaTurns.TryAcquire(turns) {
-		waiting, stop := context.WithTimeoutCause(ctx, longest, errNoTurn)
-		defer stop()
-		if schemaTurns.Acquire(waiting, turns) != nil {
-			return nil, context.Cause(waiting)
-		}
-	}
-	if !replaces {
-		return func() { schemaTurns.Release(turns) }, nil
-	}
-	// A reset makes new maps, which leaves those of the copy as they are.
-	openapi.ResetOpenAPI()
-	return func() {
-		defer schemaTurns.Release(turns)
-		openapi.ResetOpenAPI()
-		openapi.Schema()
-	}, nil
-}
 
 // A builtinSchema is what kustomize knows of Kubernetes' own kinds. It never changes.
 type builtinSchema struct {
@@ -72,7 +27,7 @@ var builtin = sync.OnceValue(func() *builtinSchema {
 	b := &builtinSchema{root: *openapi.Schema(), kinds: map[resid.Gvk]builtinKind{}}
 	for _, definition := range b.root.Definitions {
 		for _, name := range source.Get[[]any](definition.Extensions["x-kubernetes-group-version-kind"]) {
-			key := resid.Gvk{Group: textAt(name, "group"), Version: textAt(name, "version"), Kind: textAt(name, "kind")}
+			key := resid.Gvk{Group: source.Get[string](name, "group"), Version: source.Get[string](name, "version"), Kind: source.Get[string](name, "kind")}
 			b.kinds[key] = builtinKind{gvk: resid.NewGvk(key.Group, key.Version, key.Kind), schema: &definition}
 		}
 	}
@@ -89,13 +44,19 @@ func kindOf(apiVersion, kind string) builtinKind {
 	return builtinKind{gvk: key}
 }
 
+// KindOf returns a kind as kustomize names it, which includes whether it has a namespace.
+func KindOf(apiVersion, kind string) resid.Gvk { return kindOf(apiVersion, kind).gvk }
+
+// HasSchema reports whether kustomize knows how to merge any list of an object.
+func HasSchema(object map[string]any) bool { return schemaOf(object) != nil }
+
 func schemaOf(object map[string]any) *spec.Schema {
-	return kindOf(textAt(object, "apiVersion"), textAt(object, "kind")).schema
+	return kindOf(source.Get[string](object, "apiVersion"), source.Get[string](object, "kind")).schema
 }
 
-// mergeKeys returns the keys by which kustomize merges the list at a path of an
+// MergeKeys returns the keys by which kustomize merges the list at a path of an
 // object. merges is false for a list that a patch replaces.
-func mergeKeys(object map[string]any, list source.Path) (keys []string, merges bool) {
+func MergeKeys(object map[string]any, list source.Path) (keys []string, merges bool) {
 	schema := schemaOf(object)
 	for i := 0; i < len(list) && schema != nil; i++ {
 		schema = builtin().below(schema, list[i])

@@ -1,4 +1,4 @@
-package kustomize
+package runner
 
 import (
 	"errors"
@@ -10,16 +10,17 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 func mustTakeSchema(t *testing.T, replaces bool) (release func()) {
 	t.Helper()
-	release, err := takeSchema(t.Context(), replaces, time.Hour)
+	turn, err := takeSchema(t.Context(), replaces)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return release
+	return turn.release
 }
 
 func TestOneBuildsSchemaReachesNoOtherBuild(t *testing.T) {
@@ -32,10 +33,10 @@ func TestOneBuildsSchemaReachesNoOtherBuild(t *testing.T) {
 	if !resid.NewGvk("example.com", "v1", "Widget").IsClusterScoped() {
 		t.Fatal("kyaml did not take the schema")
 	}
-	if idOf(map[string]any{"apiVersion": "example.com/v1", "kind": "Widget"}).IsClusterScoped() {
+	if KindOf("example.com/v1", "Widget").IsClusterScoped() {
 		t.Error("a Widget has the scope that another build gave it")
 	}
-	keys, merges := mergeKeys(map[string]any{"apiVersion": "v1", "kind": "Pod"}, source.Path{"spec", "containers", 0, "env"})
+	keys, merges := MergeKeys(map[string]any{"apiVersion": "v1", "kind": "Pod"}, source.Path{"spec", "containers", 0, "env"})
 	if !merges || !slices.Equal(keys, []string{"name"}) {
 		t.Errorf("env merges: %v, by %q", merges, keys)
 	}
@@ -52,7 +53,7 @@ func TestTheCopyAgreesWithKyaml(t *testing.T) {
 		}
 		if want.Schema.Type.Contains("array") {
 			_, wantKeys := want.PatchStrategyAndKeyList()
-			if keys, _ := mergeKeys(object, path); !slices.Equal(keys, wantKeys) {
+			if keys, _ := MergeKeys(object, path); !slices.Equal(keys, wantKeys) {
 				t.Errorf("%v %v merges by %q, want %q", object, path, keys, wantKeys)
 			}
 			merged += len(wantKeys)
@@ -73,45 +74,34 @@ func TestTheCopyAgreesWithKyaml(t *testing.T) {
 	}
 }
 
-var emptyLayout = layout{own: map[string]string{"k0": "resources: []\nnamespace: a\n"}}
+func emptyLayout(customSchema bool) Layout {
+	return Layout{Own: map[string]string{"k0": "resources: []\nnamespace: a\n"}, CustomSchema: customSchema}
+}
 
-func TestWaitingForAnotherBuildIsNotTheBuildsOwnTime(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		time.AfterFunc(2*time.Minute, mustTakeSchema(t, true))
-		clock := &clock{allowed: time.Minute}
-		if _, err := emptyLayout.run(t.Context(), clock); err != nil || clock.waited != 2*time.Minute {
-			t.Errorf("waited %s: %v", clock.waited, err)
-		}
-		synctest.Wait()
-	})
+func TestNoClockEndsTheWaitForAnotherBuild(t *testing.T) {
+	for _, replaces := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			start := time.Now()
+			time.AfterFunc(time.Hour, mustTakeSchema(t, !replaces))
+			if _, err := emptyLayout(replaces).Run(t.Context(), &Clock{Allowed: time.Minute}); err != nil || time.Since(start) != time.Hour {
+				t.Errorf("waited %s: %v", time.Since(start), err)
+			}
+			synctest.Wait()
+		})
+	}
 }
 
 func TestARunThatNeverEndsHoldsUpOnlyThoseThatReplaceTheSchema(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		defer mustTakeSchema(t, false)()
-		replacing := emptyLayout
-		replacing.customSchema = true
-		if _, err := replacing.run(t.Context(), &clock{allowed: time.Minute}); !errors.Is(err, errNoTurn) {
+		end := make(chan struct{})
+		defer close(end)
+		go turn(1).watch(job.Start(func() { <-end }), 0)
+		if _, err := emptyLayout(true).Run(t.Context(), &Clock{Allowed: time.Minute}); !errors.Is(err, ErrNoTurn) {
 			t.Errorf("got %v", err)
 		}
-		if _, err := emptyLayout.run(t.Context(), &clock{allowed: time.Minute}); err != nil {
+		if _, err := emptyLayout(false).Run(t.Context(), &Clock{Allowed: time.Minute}); err != nil {
 			t.Error(err)
 		}
-		synctest.Wait()
-	})
-}
-
-func TestTheQueueOfRunsThatReplaceTheSchemaHasNoLimit(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		if !replacers.TryAcquire(1) {
-			t.Fatal("an earlier run is still in the queue")
-		}
-		time.AfterFunc(time.Hour, func() { replacers.Release(1) })
-		replacing, clock := emptyLayout, &clock{allowed: time.Minute}
-		replacing.customSchema = true
-		if _, err := replacing.run(t.Context(), clock); err != nil || clock.waited != time.Hour {
-			t.Errorf("waited %s: %v", clock.waited, err)
-		}
-		synctest.Wait()
 	})
 }
