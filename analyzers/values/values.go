@@ -15,6 +15,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/remote"
 	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
@@ -92,6 +93,8 @@ func (c check) missingDocuments() {
 		rule, reason := model.RuleMissingInput, `has not been downloaded; run "kval-lint fetch"`
 		if !strings.HasPrefix(missing.URL, "http") {
 			rule, reason = model.RuleNotChecked, "is outside the repository"
+		} else if why := scope.Of(c.pass).Server.Remote.Absence(remote.File{URL: missing.URL}); why.Reason != "" {
+			reason = "could not be fetched: " + why.Reason
 		}
 		message := fmt.Sprintf("values were not checked against %s, which %s", jsonschema.Redact(missing.URL), reason)
 		c.reportInSchema(c.schema.Locate(missing.Path, source.Value), rule, message, "")

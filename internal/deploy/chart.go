@@ -22,6 +22,8 @@ type Chart struct {
 	Named   Field
 	Package *helm.Package
 	Remote  remote.Chart
+	// version is the field that gives Remote's version, if one does.
+	version Field
 	// unresolved is set for a published chart whose address is not known.
 	unresolved bool
 }
@@ -47,6 +49,12 @@ func (s *Site) PublishedChart(ref remote.Chart, named Field) Chart {
 		chart.unresolved = true
 	}
 	return chart
+}
+
+// WithVersion says which field gives a published chart's version.
+func (c Chart) WithVersion(version Field) Chart {
+	c.version = version
+	return c
 }
 
 // OCIChart splits a URL such as oci://host/path/chart.
@@ -114,7 +122,7 @@ func (s *Site) render(ctx context.Context, install Install, name string, unsure 
 		release.Name, problems = "", slices.Concat(problems, refused)
 	}
 	if chart == nil {
-		return &model.Unit{Problems: slices.Concat(problems, helm.CheckLayers(release.Layers), install.Chart.whyAbsent())}
+		return &model.Unit{Problems: slices.Concat(problems, helm.CheckLayers(release.Layers), doubted(install.Chart.whyAbsent(s), unsure))}
 	}
 	release.Package, release.Unit, release.At = chart, name, install.Chart.Named.Place()
 	if unsure {
@@ -145,12 +153,12 @@ func (s *Site) load(chart Chart) *helm.Package {
 	return s.Charts.Remote(chart.Remote)
 }
 
-func (c Chart) whyAbsent() []model.Finding {
+func (c Chart) whyAbsent(s *Site) []model.Finding {
 	switch {
 	case c.Remote.Name != "":
-		return []model.Finding{NotFetched(c.Named, strings.TrimSpace(fmt.Sprintf("chart %q %s", c.Remote.Name, c.Remote.Version)))}
+		return []model.Finding{s.NotFetched(c.Remote, c.Named, c.version, strings.TrimSpace(fmt.Sprintf("chart %q %s", c.Remote.Name, c.Remote.Version)))}
 	case c.Remote.Repository != "":
-		return []model.Finding{NotFetched(c.Named, "the chart")} // its URL may hold credentials
+		return []model.Finding{s.NotFetched(c.Remote, c.Named, c.version, "the chart")} // its URL may hold credentials
 	case c.unresolved:
 		return []model.Finding{c.Named.Finding(model.RuleNotChecked, "where this chart comes from is not known offline, so the values are not checked against it")}
 	}

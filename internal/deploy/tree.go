@@ -24,6 +24,9 @@ type Git struct {
 	// URL is empty when only Alias, the tool's own name for it, is known.
 	URL, Alias string
 	Revision   string
+	// Choice is how the tool reads the revision, and Written is the field that gives it.
+	Choice  remote.Choice
+	Written Field
 	// Pinned marks a tag or a commit, whose files are not the working tree's even
 	// if the repository is this one.
 	Pinned bool
@@ -70,8 +73,8 @@ func (s *Site) Fetched(git Git, named Field) (Tree, []model.Finding) {
 	if address == "" || model.AnyPlaceholder(git.URL, git.Revision) {
 		return Tree{}, nil
 	}
-	ref := remote.Git{URL: git.URL, Revision: git.Revision}
-	if ref.Revision == "HEAD" {
+	ref := remote.Git{URL: git.URL, Revision: git.Revision, Choice: git.Choice}
+	if ref.Revision == "HEAD" && ref.By == "" {
 		ref.Revision = ""
 	}
 	files := snapshot.Memo(s.Repo, ref, func(*snapshot.Files) *snapshot.Files {
@@ -84,7 +87,7 @@ func (s *Site) Fetched(git Git, named Field) (Tree, []model.Finding) {
 		return files
 	})
 	if files == nil {
-		return Tree{}, []model.Finding{NotFetched(named, "repository "+address)}
+		return Tree{}, []model.Finding{s.NotFetched(ref, named, git.Written, "repository "+address)}
 	}
 	return Tree{Files: files, Fetched: true}, nil
 }
@@ -105,7 +108,7 @@ func (c Consumer) From(git Git, named Field, plan func(Tree) *job.Job) *job.Job 
 			inner = cmp.Or(plan(tree), outline)
 		}
 		unit := inner.Unit(ctx).Copy()
-		unit.Problems = slices.Concat(unit.Problems, notes)
+		unit.Problems = slices.Concat(unit.Problems, doubted(notes, c.Unsure))
 		return unit
 	})
 	deployment.Inputs, deployment.Passes, deployment.Opaque = outline.Inputs, outline.Passes, !c.Site.Remote.IsVoid()
@@ -113,9 +116,24 @@ func (c Consumer) From(git Git, named Field, plan func(Tree) *job.Job) *job.Job 
 	return deployment
 }
 
-// NotFetched returns the note for a remote input that is not in the cache.
-func NotFetched(named Field, what string) model.Finding {
-	return named.Finding(model.RuleMissingInput, fmt.Sprintf(`%s is not in the cache; run "kval-lint fetch" to check against it`, what))
+// NotFetched says why a remote input is not in the cache. The finding is on the
+// field that names it, or on that of its version if the server lacks only that.
+func (s *Site) NotFetched(ref remote.Ref, named, version Field, what string) model.Finding {
+	why := s.Remote.Absence(ref)
+	if why.Lacks == remote.Version && version.Text() != "" {
+		named = version
+	}
+	return why.Explain(named.Finding(model.RuleMissingInput, fmt.Sprintf(`%s is not in the cache; run "kval-lint fetch" to check against it`, what)), what)
+}
+
+// doubted lowers the findings on a source that a patch elsewhere may replace.
+func doubted(findings []model.Finding, unsure bool) []model.Finding {
+	for i := range findings {
+		if unsure && findings[i].Rule == remote.RuleDenied {
+			findings[i] = findings[i].AtMost(model.Warning)
+		}
+	}
+	return findings
 }
 
 // Clean makes a path relative to the root of its source, which it cannot leave.

@@ -48,7 +48,11 @@ func (l *loader) addSubcharts(c *content, folder place) {
 		if folder.files == nil || broken || c.hasVendored(dependency, len(seen)) || c.subchart(dependency) != nil {
 			continue
 		}
-		at := c.declarations.Locate(source.Path{"dependencies", i, "name"}, source.Value).Span
+		key := "name"
+		if dependency.Version != "" && l.store.Absence(c.locked(dependency)).Lacks == remote.Version {
+			key = "version"
+		}
+		at := c.declarations.Locate(source.Path{"dependencies", i, key}, source.Value).Span
 		if subchart := l.dependency(c.locked(dependency), folder, at); subchart != nil {
 			c.subcharts = append(c.subcharts, subchart)
 		}
@@ -120,7 +124,8 @@ func (l *loader) dependency(ref remote.Chart, parent place, at source.Span) *con
 	}
 	archive, cached := l.store.Chart(ref)
 	if !cached {
-		l.report(model.RuleMissingInput, at, missing+rest+" until you run `kval-lint fetch`")
+		note := model.Finding{Rule: model.RuleMissingInput, Span: at, Message: missing + rest + " until you run `kval-lint fetch`"}
+		l.add(l.store.Absence(ref).Explain(note, fmt.Sprintf("dependency %q", ref.Name)))
 		return nil
 	}
 	subchart := l.fetched(ref, archive)

@@ -147,6 +147,7 @@ func (l *loader) chart(files fileList, folder place, head source.Span) *content 
 	if files == nil || !l.readMetadata(c, head) {
 		return nil
 	}
+	l.checkSizes(files, folder)
 	c.defaults = Layer{Origin: source.Location{Span: c.metadata.File.LineSpan(1), Trust: source.Enclosing}}
 	if values := files.text(valuesFile); values != nil {
 		var problems []model.Finding

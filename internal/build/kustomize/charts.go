@@ -5,12 +5,14 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/remote"
 )
 
 // A chart is a helmCharts entry.
@@ -118,8 +120,12 @@ func (x *expander) chartValues(c chart) (layers []Values, ok bool) {
 
 func (x *expander) addChart(c chart, rendered *model.Unit) {
 	if rendered == nil {
-		x.drop(c.entry, c.finding(model.RuleMissingInput,
-			`chart %q is not in the cache, so the build goes on without it; run "kval-lint fetch"`, c.text("name")))
+		why, at := x.builder.env.Remote.Absence(remote.Chart{Repository: c.text("repo"), Name: c.text("name"), Version: c.text("version")}), c.entry
+		if why.Lacks == remote.Version && c.text("version") != "" {
+			at = c.child("version")
+		}
+		note := at.finding(model.RuleMissingInput, `chart %q is not in the cache, so the build goes on without it; run "kval-lint fetch"`, c.text("name"))
+		x.drop(c.entry, why.Explain(note, "chart "+strconv.Quote(c.text("name"))))
 		return
 	}
 	x.charts = append(x.charts, &model.Unit{Name: rendered.Name, Stages: rendered.Stages})

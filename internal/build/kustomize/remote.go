@@ -78,8 +78,10 @@ func (x *expander) fetch(e entry, address string, mayBeFolder bool) (input, bool
 		e.at().Span.Conceal()
 	}
 	ref, dir, isGit := parseGit(address)
+	var asked remote.Ref = remote.File{URL: address}
 	switch {
 	case isGit && mayBeFolder:
+		asked = ref
 		if tree := x.builder.tree(ref); tree != nil {
 			return x.findInTree(e, tree, dir)
 		}
@@ -91,7 +93,8 @@ func (x *expander) fetch(e entry, address string, mayBeFolder bool) (input, bool
 		x.report(e.finding(model.RuleNotChecked, "%q is not read: only git repositories and http addresses can be fetched", shown(address)))
 		return input{}, false
 	}
-	x.report(e.finding(model.RuleMissingInput, `%s is not in the cache, so the build goes on without it; run "kval-lint fetch"`, shown(address)))
+	note := e.finding(model.RuleMissingInput, `%s is not in the cache, so the build goes on without it; run "kval-lint fetch"`, shown(address))
+	x.report(x.builder.env.Remote.Absence(asked).Explain(note, shown(address)))
 	return input{}, false
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/remote"
 )
 
 var refPath = regexp.MustCompile(`^\$([\w-]+)/(.*)$`)
@@ -138,7 +139,7 @@ func (c chartSource) readRef(ref, name string, entry deploy.Field) []deploy.File
 func (c chartSource) readURL(url string, entry deploy.Field) deploy.File {
 	content, cached := c.app.Site.Remote.File(url)
 	if !cached {
-		return deploy.File{Named: entry, Problems: []model.Finding{deploy.NotFetched(entry, "this values file")}}
+		return deploy.File{Named: entry, Problems: []model.Finding{c.app.Site.NotFetched(remote.File{URL: url}, entry, entry, "this values file")}}
 	}
 	file := source.NewFile("values file from a URL", content)
 	file.External = true

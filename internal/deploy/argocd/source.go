@@ -21,7 +21,16 @@ type appSource struct {
 
 func (s appSource) git() deploy.Git {
 	revision := s.Get("targetRevision").Text()
-	return deploy.Git{URL: s.Get("repoURL").Text(), Revision: revision, Pinned: deploy.LooksPinned(revision)}
+	return deploy.Git{URL: s.Get("repoURL").Text(), Revision: revision, Pinned: deploy.LooksPinned(revision), Choice: s.choice(), Written: s.Get("targetRevision")}
+}
+
+// choice is how Argo CD picks among the tags of a repository or registry.
+func (s appSource) choice() remote.Choice {
+	choice := remote.ArgoChoice(s.Get("targetRevision").Text())
+	if choice.By != "" {
+		choice.Prefix = s.Get("tagPrefix").Text()
+	}
+	return choice
 }
 
 func (s appSource) isOCI() bool { return strings.HasPrefix(s.Get("repoURL").Text(), "oci://") }
@@ -84,7 +93,10 @@ func (s appSource) publishedChart() deploy.Chart {
 	case url != "" && !strings.Contains(url, "://"):
 		ref.Repository = "oci://" + url
 	}
-	return s.app.Site.PublishedChart(ref, named)
+	if strings.HasPrefix(ref.Repository, "oci://") {
+		ref.Choice = s.choice()
+	}
+	return s.app.Site.PublishedChart(ref, named).WithVersion(s.Get("targetRevision"))
 }
 
 // planWithoutFiles checks what the source says of itself.

@@ -17,7 +17,7 @@ type legacyRelease struct{ deploy.Consumer }
 func legacyPlace(chart deploy.Field) (place, bool) {
 	name, known := chart.Get("path").Known()
 	revision := chart.Get("ref").Text()
-	git := deploy.Git{URL: chart.Get("git").Text(), Revision: revision, Pinned: deploy.LooksPinned(revision)}
+	git := deploy.Git{URL: chart.Get("git").Text(), Revision: revision, Pinned: deploy.LooksPinned(revision), Written: chart.Get("ref")}
 	return place{git: git, path: deploy.Clean(name), named: chart.Get("git")}, known && git.URL != ""
 }
 

@@ -43,10 +43,17 @@ func (r helmRelease) plan(ctx context.Context) *job.Job {
 
 func (r helmRelease) ociChart(spec, named deploy.Field) deploy.Chart {
 	ref := spec.Get("ref")
-	// A tag cannot hold the "+" of a version.
-	tag := strings.TrimSuffix(strings.ReplaceAll(ref.Get("tag").Text(), "_", "+"), "latest")
-	version := cmp.Or(ref.Get("digest").Text(), ref.Get("semver").Text(), tag)
-	return r.Site.PublishedChart(deploy.OCIChart(spec.Get("url").Text(), version), named)
+	version := ref.Get("digest").Or(ref.Get("semver")).Or(ref.Get("tag"))
+	chart := deploy.OCIChart(spec.Get("url").Text(), version.Text())
+	switch {
+	case ref.Get("digest").IsSet():
+	case ref.Get("semver").IsSet():
+		chart.Choice = remote.Choice{By: remote.ByFluxRange, Filter: ref.Get("semverFilter").Text()}
+	default:
+		// A tag cannot hold the "+" of a version.
+		chart.Version, chart.By = strings.ReplaceAll(chart.Version, "_", "+"), remote.ByTag
+	}
+	return r.Site.PublishedChart(chart, named).WithVersion(version)
 }
 
 // planTemplate follows the spec of a HelmChart, or the template for one.
@@ -58,7 +65,7 @@ func (r helmRelease) planTemplate(ctx context.Context, spec deploy.Field) *job.J
 			return r.install(deploy.Chart{Named: named}, chartFiles{})
 		}
 		ref := remote.Chart{Repository: specOf(ctx, r.Consumer, sourceRef).Get("url").Text(), Name: named.Text(), Version: version}
-		return r.install(r.Site.PublishedChart(ref, named), chartFiles{spec: spec})
+		return r.install(r.Site.PublishedChart(ref, named).WithVersion(spec.Get("version")), chartFiles{spec: spec})
 	}
 	place, found := locate(ctx, r.Consumer, sourceRef, named)
 	if !found || !named.IsSet() {

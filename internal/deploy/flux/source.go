@@ -66,7 +66,8 @@ func locateInSource(ctx context.Context, c deploy.Consumer, sourceRef deploy.Fie
 		revision := cmp.Or(ref.Get("commit").Text(), ref.Get("name").Text(), ref.Get("semver").Text(), ref.Get("tag").Text())
 		branch, isBranch := strings.CutPrefix(cmp.Or(revision, "refs/heads/"+ref.Get("branch").Text()), "refs/heads/")
 		found.git.Revision, found.git.Pinned = branch, !isBranch
-		if url, known := spec.Get("url").Known(); known && !ref.Get("semver").IsSet() {
+		found.git.Choice, found.git.Written = gitChoice(ref)
+		if url, known := spec.Get("url").Known(); known {
 			found.git.URL = url
 		}
 		found.git.Rearranged, found.ignore = spec.Get("include").IsSet(), spec.Get("ignore")

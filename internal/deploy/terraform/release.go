@@ -70,7 +70,10 @@ func (r release) chart() deploy.Chart {
 	case repository == "" && hasAlias && strings.Trim(alias, ".") != "" && path.Base(short) == short:
 		ref.Repository, ref.Name = "@"+alias, short
 	}
-	return r.site.PublishedChart(ref, named)
+	if version == "" && r.attribute("devel").text() == "true" {
+		ref.By = remote.ByPrerelease
+	}
+	return r.site.PublishedChart(ref, named).WithVersion(r.attribute("version").textField())
 }
 
 // addDocument adds one item of the values list.
