@@ -104,7 +104,7 @@ func (c *check) firstPass(t *task) {
 	found := snapshot.Memo(c.env.Repo, firstKey{t.Job, t.Purpose}, func(files *snapshot.Files) (found analysed) {
 		files.Use(t.Repo)
 		if unit := c.Unit(t.Job); unit != nil {
-			found.outcome, found.isUnit = c.suite.judge(c.server(files), unit), true
+			found.outcome, found.isUnit = c.suite.judge(c.ctx, c.server(files), unit), true
 		}
 		return found
 	})
@@ -144,7 +144,7 @@ func (c *check) secondPass(tasks []*task) {
 		found := make([][]unitFinding, len(tasks))
 		c.env.InParallel(c.ctx, len(tasks), func(i int) {
 			if units[i] != nil {
-				found[i] = c.suite.judgeTogether(c.server(files), units[i], whole)
+				found[i] = c.suite.judgeTogether(c.ctx, c.server(files), units[i], whole)
 			}
 		})
 		return found

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -58,9 +59,9 @@ func withRequired(ordered []*analysis.Analyzer, analyzer *analysis.Analyzer) []*
 
 // judge is the first pass over a unit. What failed in its build is reported
 // whichever analyzers there are, as type errors are in Go.
-func (s *suite) judge(server *target.Server, unit *model.Unit) (out outcome) {
+func (s *suite) judge(ctx context.Context, server *target.Server, unit *model.Unit) (out outcome) {
 	for _, part := range append([]*model.Unit{unit}, unit.Charts...) {
-		in := s.newScope(server, part, unit.Deployment)
+		in := s.newScope(ctx, server, part, unit.Deployment)
 		in.Findings = slices.Clone(part.Problems)
 		for _, doc := range part.Documents {
 			if doc.Err != nil {
@@ -75,16 +76,16 @@ func (s *suite) judge(server *target.Server, unit *model.Unit) (out outcome) {
 }
 
 // judgeTogether is the second pass over a unit.
-func (s *suite) judgeTogether(server *target.Server, unit *model.Unit, cluster *model.Cluster) []unitFinding {
-	in := s.newScope(server, unit, unit.Deployment)
+func (s *suite) judgeTogether(ctx context.Context, server *target.Server, unit *model.Unit, cluster *model.Cluster) []unitFinding {
+	in := s.newScope(ctx, server, unit, unit.Deployment)
 	in.Cluster = cluster
 	analyze(in, s.second)
 	return finish(in.Unit, in.Findings)
 }
 
 // newScope takes the skipped and rejected kinds out of a unit.
-func (s *suite) newScope(server *target.Server, unit *model.Unit, deployment *model.Deployment) *scope.Scope {
-	in := &scope.Scope{Unit: unit, Server: server, Enabled: s.enabled}
+func (s *suite) newScope(ctx context.Context, server *target.Server, unit *model.Unit, deployment *model.Deployment) *scope.Scope {
+	in := &scope.Scope{Unit: unit, Context: ctx, Server: server, Enabled: s.enabled}
 	if len(s.skip)+len(s.reject) == 0 && unit.Deployment == deployment {
 		return in
 	}

@@ -3,6 +3,7 @@
 package scope
 
 import (
+	"context"
 	"errors"
 	"go/token"
 	"reflect"
@@ -41,7 +42,9 @@ func onlyUnderOwnDriver(*analysis.Pass) (any, error) {
 // A Scope is one unit under analysis. It serves one goroutine.
 type Scope struct {
 	*model.Unit
-	Server *target.Server
+	// Context ends when the run is cancelled.
+	Context context.Context
+	Server  *target.Server
 	// Cluster is set in the second pass.
 	Cluster *model.Cluster
 	// Rejected are the objects of the kinds that the settings refuse. They are not
