@@ -87,6 +87,16 @@ var workloads = []struct {
 		}
 		return 0
 	}},
+	{"unread-values", 500, func(add func(string, string), size int) int {
+		lines := func(format string) string {
+			return repeated(size, func(n int) string { return fmt.Sprintf(format, n) })
+		}
+		add("web/Chart.yaml", "apiVersion: v2\nname: web\nversion: 1.0.0\n")
+		add("web/values.yaml", lines("key%dx: a\n"))
+		add("web/values-prod.yaml", "key0x: b\n"+lines("other%dx: b\n"))
+		add("web/templates/all.yaml", lines("# {{ .Values.key%dx }}\n"))
+		return size
+	}},
 }
 
 func BenchmarkRun(b *testing.B) {

@@ -1,13 +1,11 @@
 package unusedvalues
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
-	"github.com/kval-lint/kval-lint/internal/build/helm/usage"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/ground/suggest"
 )
@@ -18,6 +16,8 @@ type hint struct {
 	advice, help string
 	// rename is the key's right spelling, when that is sure.
 	rename string
+	// isSlip is set when the key is surely meant for this chart.
+	isSlip bool
 }
 
 // meantForSubchart reports whether a top-level key of a chart's values is, or
@@ -30,50 +30,48 @@ func meantForSubchart(chart *helm.Chart, key string) bool {
 	})
 }
 
-func (c check) hint(path source.Path, value any, siblings usage.Reads) hint {
+func (c check) hint(path source.Path, value any, siblings level) hint {
 	parent, key := path.Parent(), path.Key()
 	meant := func(other source.Path) string { return fmt.Sprintf("; did you mean %s?", other[len(c.base):]) }
 	if aliases := c.aliases(parent, key); len(aliases) == 1 {
-		return hint{advice: fmt.Sprintf("; that dependency takes its values under its alias, %q", aliases[0]), rename: aliases[0]}
+		return hint{advice: fmt.Sprintf("; that dependency takes its values under its alias, %q", aliases[0]), rename: aliases[0], isSlip: true}
 	} else if len(aliases) > 1 {
-		return hint{advice: "; that dependency takes its values under its aliases, " + strings.Join(aliases, " and ")}
+		return hint{advice: "; that dependency takes its values under its aliases, " + strings.Join(aliases, " and "), isSlip: true}
 	}
-	if steps := split(key); len(steps) > 1 && len(siblings.At(steps...)) > 0 {
-		return hint{advice: "; a key with dots is not a path", help: "nest the keys: " + strings.ReplaceAll(key, ".", ": {") + ": ..." + strings.Repeat("}", len(steps)-1)}
+	if steps := split(key); len(steps) > 1 && len(siblings.reads.At(steps...)) > 0 {
+		nested := strings.ReplaceAll(key, ".", ": {") + ": ..." + strings.Repeat("}", len(steps)-1)
+		return hint{advice: "; a key with dots is not a path", help: "nest the keys: " + nested, isSlip: true}
 	}
-	if match, found := suggest.Nearest(key, siblings.Keys()); found {
-		typo := hint{advice: meant(parent.Child(match.Name))}
+	if match, found := siblings.index().Nearest(key); found {
+		typo := hint{advice: meant(parent.Child(match.Name)), isSlip: true}
 		if match.Clear {
 			typo.rename = match.Name
 		}
 		return typo
 	}
 	if wraps(value, siblings) {
-		return hint{advice: "; the keys in it are read one level up"}
+		return hint{advice: "; the keys in it are read one level up", isSlip: true}
 	}
 	moved, distance := c.elsewhere(path)
-	similar := sameStem(key, siblings.Keys())
+	similar := siblings.sameStem(key)
 	switch {
 	case moved != nil && (distance <= 1 || similar == "" && distance <= 2):
 		return hint{advice: meant(moved)}
 	case similar != "":
 		return hint{advice: meant(parent.Child(similar))}
 	}
-	return hint{help: neighbours(parent[len(c.base):], siblings.Keys())}
+	return hint{help: neighbours(parent[len(c.base):], siblings.keys())}
 }
 
-// neighbours says what is read beside a key that resembles none of it.
+// neighbours says what is read beside a key that resembles none of it, if that is little.
 func neighbours(parent source.Path, keys []string) string {
-	const most = 12
+	const most = 6
+	if len(keys) == 0 || len(keys) > most {
+		return ""
+	}
 	where := "at the top level"
 	if len(parent) > 0 {
 		where = "in " + parent.String()
-	}
-	switch {
-	case len(keys) == 0:
-		return ""
-	case len(keys) > most:
-		return fmt.Sprintf("%s the chart reads %s and %d more", where, strings.Join(keys[:most], ", "), len(keys)-most)
 	}
 	return fmt.Sprintf("%s the chart reads only %s", where, strings.Join(keys, ", "))
 }
@@ -103,11 +101,10 @@ func split(key string) source.Path {
 }
 
 // wraps reports whether a value is a map whose keys all belong beside it.
-func wraps(value any, siblings usage.Reads) bool {
-	fields, read := source.Get[map[string]any](value), siblings.Keys()
+func wraps(value any, siblings level) bool {
 	telling := false
-	for key := range fields {
-		if !slices.Contains(read, key) {
+	for key := range source.Get[map[string]any](value) {
+		if !siblings.has(key) {
 			return false
 		}
 		telling = telling || !isCommonplace(key)
@@ -118,9 +115,11 @@ func wraps(value any, siblings usage.Reads) bool {
 // elsewhere returns the nearest path that is read and has the same last key,
 // and the number of levels that must be added or dropped to get there.
 func (c check) elsewhere(path source.Path) (nearest source.Path, distance int) {
-	for _, rest := range c.reads.At(c.base...).Paths() {
-		other := c.base.Child(rest...)
-		if other.Key() != path.Key() || path.HasPrefix(other) || isCommonplace(path.Key()) {
+	if isCommonplace(path.Key()) {
+		return nil, 0
+	}
+	for _, other := range c.paths()[path.Key()] {
+		if len(other) <= len(c.base) || !other.HasPrefix(c.base) || path.HasPrefix(other) {
 			continue
 		}
 		shared := 0
@@ -135,25 +134,4 @@ func (c check) elsewhere(path source.Path) (nearest source.Path, distance int) {
 		}
 	}
 	return nearest, distance
-}
-
-// sameStem returns the candidate that starts most like the key, as "replicas"
-// does for "replicaCount", or "".
-func sameStem(key string, candidates []string) string {
-	stem := func(candidate string) int {
-		length := 0
-		for length < min(len(key), len(candidate)) && key[length] == candidate[length] {
-			length++
-		}
-		return length
-	}
-	if len(candidates) == 0 {
-		return ""
-	}
-	best := slices.MaxFunc(candidates, func(a, b string) int { return cmp.Compare(stem(a), stem(b)) })
-	const shortest = 4
-	if stem(best) < max(shortest, min(len(key), len(best))-1) {
-		return ""
-	}
-	return best
 }

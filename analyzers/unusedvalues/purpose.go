@@ -29,7 +29,7 @@ func (c check) schemaDecides(path source.Path) bool {
 			continue
 		}
 		own := path[len(chart.Path):]
-		outline := chartvalues.OutlineOf(c.server, chart)
+		outline := chartvalues.OutlineOf(chart)
 		if _, omitted := outline.Below(own.Parent()).Omits(own.Key()); omitted || !outline.IsOpen() && c.isDemanded(chart, own) {
 			return true
 		}
@@ -39,10 +39,13 @@ func (c check) schemaDecides(path source.Path) bool {
 
 // isDemanded reports whether a chart's schema would miss one of its values.
 func (c check) isDemanded(chart *helm.Chart, path source.Path) bool {
+	if !chart.CompiledSchema().MayRequire(path.Key()) {
+		return false
+	}
 	values := source.Get[any](c.render.Values, chart.Path...)
 	rest := maps.Clone(source.Get[map[string]any](values, path.Parent()...))
 	delete(rest, path.Key())
-	violations := chartvalues.SchemaOf(c.server, chart).Validate(chartvalues.Put(values, path.Parent(), rest))
+	violations := chart.CompiledSchema().Validate(chartvalues.Put(values, path.Parent(), rest))
 	return slices.ContainsFunc(violations, func(violation jsonschema.Violation) bool {
 		return violation.Kind == jsonschema.MissingKey && violation.Key == path.Key()
 	})
@@ -61,8 +64,8 @@ func (c check) fillsTestedMap(path source.Path, reads usage.Reads) bool {
 
 // isShared reports whether a key's text may also stand somewhere else, because
 // there is a YAML anchor inside its value or on a map that holds it.
-func isShared(key source.Span) bool {
-	if key.IsZero() || !alias.MatchString(key.File.Text) {
+func (c check) isShared(key source.Span) bool {
+	if key.IsZero() || !c.hasAliases.Get(key.File, func() bool { return alias.MatchString(key.File.Text) }) {
 		return false
 	}
 	file, start := key.File, key.From()

@@ -3,19 +3,20 @@
 package unusedvalues
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/kval-lint/kval-lint/analyzers/objects"
 	"github.com/kval-lint/kval-lint/internal/build/helm"
 	"github.com/kval-lint/kval-lint/internal/build/helm/usage"
+	"github.com/kval-lint/kval-lint/internal/ground/limits"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/once"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
-	"github.com/kval-lint/kval-lint/internal/kube/target"
 	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
@@ -32,15 +33,27 @@ var Analyzer = objects.Declare(&analysis.Analyzer{
 // A check is one layer of values in a render.
 type check struct {
 	pass   *analysis.Pass
-	server *target.Server
 	render *helm.Render
 	charts []*helm.Chart
 	usage  *usage.Usage
 	reads  usage.Reads
+	// paths holds those that are read by name, by their last key.
+	paths      func() map[string][]source.Path
+	hasAliases *once.Map[*source.File, bool]
 
 	layer helm.Layer
 	// base is where the layer lies in the render's values.
 	base source.Path
+}
+
+// A stray is a key that nothing reads.
+type stray struct {
+	path     source.Path
+	location source.Location
+	hint
+	// cause is set for a key that may yet be read, by a place that takes every key.
+	cause    source.Span
+	mayProbe bool
 }
 
 func run(pass *analysis.Pass) (any, error) {
@@ -49,11 +62,20 @@ func run(pass *analysis.Pass) (any, error) {
 	if !isRender || render.Chart.Library || len(render.Layers) == 0 && len(render.Chart.Subcharts) == 0 {
 		return nil, nil
 	}
-	c := check{pass: pass, server: in.Server, render: render, charts: usage.Charts(render.Chart), usage: usage.Of(in.Server, render)}
-	c.reads = c.usage.Reads(render)
+	c := check{
+		pass: pass, render: render, charts: usage.Charts(render.Chart), usage: usage.Of(in.Context, in.Server, render),
+		hasAliases: new(once.Map[*source.File, bool]),
+	}
+	reads, complete := c.usage.Reads(in.Context, render)
+	if !complete {
+		message := fmt.Sprintf("values were not checked against the templates, because following those takes more than the limit of %d steps", limits.UsageSteps)
+		scope.Report(pass, model.At(render.Release.Place(), model.RuleNotChecked, message))
+		return nil, nil
+	}
+	c.reads, c.paths = reads, sync.OnceValue(func() map[string][]source.Path { return byLastKey(reads) })
 	for _, c.layer = range render.Layers {
 		if (c.layer.Shared == nil || !c.layer.Shared()) && !isDefaultsOf(render.Chart, c.layer) {
-			c.below(nil, c.layer.Values, c.reads)
+			c.overrides()
 		}
 	}
 	for _, chart := range c.charts {
@@ -63,6 +85,41 @@ func run(pass *analysis.Pass) (any, error) {
 		}
 	}
 	return nil, nil
+}
+
+// overrides checks a layer above the chart's defaults.
+func (c check) overrides() {
+	strays := c.below(nil, c.layer.Values, c.reads)
+	if c.isForAnotherChart(strays) {
+		message := "the file shares no key with the chart beside it, so it is taken for another chart's values"
+		scope.Report(c.pass, model.At(c.render.Release.Place(), model.RuleNotChecked, message))
+		return
+	}
+	c.reportAll(strays)
+}
+
+func (c check) reportAll(strays []stray) {
+	var undecided []stray
+	for _, key := range strays {
+		if key.cause.IsZero() {
+			c.report(key)
+		} else {
+			undecided = append(undecided, key)
+		}
+	}
+	c.settle(undecided)
+}
+
+// isForAnotherChart reports a file of several keys that only its name and place
+// tie to the chart. None is read, is in values.yaml, or is a slip for one that is.
+func (c check) isForAnotherChart(strays []stray) bool {
+	foreign := 0
+	for _, key := range strays {
+		if _, isDefault := key.path.Lookup(c.render.Chart.Defaults.Values); len(key.path) == 1 && !isDefault && !key.isSlip {
+			foreign++
+		}
+	}
+	return foreign > 1 && foreign == len(c.layer.Values) && c.render.IsGuessed()
 }
 
 // isDefaultsOf reports a chart's own values.yaml, listed again among its values files.
@@ -77,32 +134,42 @@ func isDefaultsOf(chart *helm.Chart, layer helm.Layer) bool {
 // defaults checks the part of a chart's values.yaml that is meant for its
 // subcharts. The rest overrides nothing: it is the chart's own business.
 func (c check) defaults(chart *helm.Chart) {
-	reads := c.reads.At(chart.Path...)
+	top := c.levelAt(chart.Path, c.reads.At(chart.Path...))
 	for _, key := range slices.Sorted(maps.Keys(c.layer.Values)) {
 		if meantForSubchart(chart, key) {
-			c.field(chart.Path.Child(key), c.layer.Values[key], reads)
+			c.reportAll(c.field(chart.Path.Child(key), c.layer.Values[key], top))
 		}
 	}
 }
 
 // below checks what a value holds, given what is read of that value.
-func (c check) below(path source.Path, value any, reads usage.Reads) {
+func (c check) below(path source.Path, value any, reads usage.Reads) (strays []stray) {
 	switch value := value.(type) {
 	case []any:
 		for i, item := range value {
 			if items := reads.At(i); len(items) > 0 {
-				c.below(path.Child(i), item, items)
+				strays = append(strays, c.below(path.Child(i), item, items)...)
 			}
 		}
 	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			c.field(path.Child(key), value[key], reads)
+		strays = c.fields(path, value, reads)
+		if chart := c.chartAt(path); chart != nil {
+			strays = append(strays, c.undecided(chart, value, reads, strays)...)
 		}
 	}
+	return strays
 }
 
-func (c check) field(path source.Path, value any, siblings usage.Reads) {
-	reads := siblings.At(path.Key())
+func (c check) fields(path source.Path, values map[string]any, reads usage.Reads) (strays []stray) {
+	siblings := c.levelAt(path, reads)
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		strays = append(strays, c.field(path.Child(key), values[key], siblings)...)
+	}
+	return strays
+}
+
+func (c check) field(path source.Path, value any, siblings level) []stray {
+	reads := siblings.reads.At(path.Key())
 	if chart := c.chartAt(path.Parent()); chart != nil && path.Key() == "global" {
 		// Globals flow down, so any subchart may be the reader.
 		for _, subchart := range usage.Charts(chart)[1:] {
@@ -113,58 +180,32 @@ func (c check) field(path source.Path, value any, siblings usage.Reads) {
 		}
 	}
 	if len(reads) > 0 {
-		c.below(path, value, reads)
-	} else if value != nil { // a null only takes a default away
-		c.unread(path, value, siblings)
+		return c.below(path, value, reads)
 	}
-}
-
-func (c check) unread(path source.Path, value any, siblings usage.Reads) {
+	if value == nil || model.Placeholder(path.Key()) != "" { // a null only takes a default away
+		return nil
+	}
 	location := c.locate(path)
-	if model.Placeholder(path.Key()) != "" || location.Trust == source.Unknown || c.schemaDecides(path) || isShared(location.Span) {
-		return
+	if location.Trust == source.Unknown || c.schemaDecides(path) || c.isShared(location.Span) {
+		return nil
 	}
 	hint := c.hint(path, value, siblings)
 	// Without a likely mistake, the key may be there to make its map non-empty,
 	// or for a template in a layer that cannot be read.
-	if hint.advice == "" && (c.fillsTestedMap(path.Parent(), siblings) || c.render.Incomplete && c.usage.RunsValues()) {
-		return
+	if hint.advice == "" && (siblings.isOnlyTested() || c.render.Incomplete && c.usage.RunsValues()) {
+		return nil
 	}
-	finding := model.At(location, rule, fmt.Sprintf("nothing in the chart reads %s%s", path[len(c.base):], hint.advice))
-	finding.Help = hint.help
-	if _, taken := path.Parent().Child(hint.rename)[len(c.base):].Lookup(c.layer.Values); hint.rename != "" && !taken {
-		finding.Edits = model.Respell(location, path.Key(), hint.rename)
+	return []stray{{path: path, location: location, hint: hint}}
+}
+
+func (c check) report(key stray) {
+	own := key.path[len(c.base):]
+	finding := model.At(key.location, rule, fmt.Sprintf("nothing in the chart reads %s%s", own, key.advice))
+	finding.Help = key.help
+	if _, taken := own.Parent().Child(key.rename).Lookup(c.layer.Values); key.rename != "" && !taken {
+		finding.Edits = model.Respell(key.location, own.Key(), key.rename)
 	}
 	scope.Report(c.pass, finding)
-}
-
-// overruled reports the globals given to a subchart that its parent also has.
-func (c check) overruled(chart *helm.Chart, path source.Path, value any) {
-	if fields, isMap := value.(map[string]any); isMap {
-		for _, key := range slices.Sorted(maps.Keys(fields)) {
-			c.overruled(chart, path.Child(key), fields[key])
-		}
-		return
-	}
-	parents := chart.Parent.Path.Child(path[len(chart.Path):]...)
-	winner, _ := parents.Lookup(c.render.Values)
-	final, _ := path.Lookup(c.render.Values)
-	if value == nil || winner == nil || !same(winner, final) || same(winner, value) {
-		return
-	}
-	location, winnerAt := c.locate(path), c.render.Locate(parents, source.Key)
-	if location.Trust != source.Unknown && winnerAt.Trust != source.Unknown {
-		finding := model.At(location, rule, fmt.Sprintf("%s has no effect, because the parent chart's %s overrules it", path[len(c.base):], parents))
-		finding.Notes = append(finding.Notes, source.Related{Span: winnerAt.Span, Message: "sets the value that wins"})
-		scope.Report(c.pass, finding)
-	}
-}
-
-// same compares two values as JSON, where 1 and 1.0 are equal.
-func same(a, b any) bool {
-	first, firstErr := json.Marshal(a)
-	second, secondErr := json.Marshal(b)
-	return firstErr == nil && secondErr == nil && string(first) == string(second)
 }
 
 func (c check) locate(path source.Path) source.Location {

@@ -39,7 +39,7 @@ type check struct {
 	pass   *analysis.Pass
 	render *helm.Render
 	chart  *helm.Chart
-	schema *chartvalues.Schema
+	schema *jsonschema.File
 }
 
 func run(pass *analysis.Pass) (any, error) {
@@ -49,7 +49,7 @@ func run(pass *analysis.Pass) (any, error) {
 		return nil, nil
 	}
 	for _, chart := range usage.Charts(render.Chart) {
-		schema := chartvalues.SchemaOf(in.Server, chart)
+		schema := chart.CompiledSchema()
 		// A fault in somebody else's subchart matters only while it is switched on.
 		if schema == nil || chart.External && !chart.Enabled {
 			continue

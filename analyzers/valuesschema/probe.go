@@ -10,6 +10,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/build/chartvalues"
 	"github.com/kval-lint/kval-lint/internal/build/helm"
 	"github.com/kval-lint/kval-lint/internal/build/helm/usage"
+	"github.com/kval-lint/kval-lint/internal/ground/limits"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube"
@@ -17,13 +18,11 @@ import (
 	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
-// maxProbes bounds the renders spent on finding where one schema's values go.
-const maxProbes = 100
-
 var textToken = regexp.MustCompile(`kvalmarker\d+x`)
 
 // A prober renders one chart with values of its own making.
 type prober struct {
+	ctx     context.Context
 	server  *target.Server
 	release *api.Release
 	render  *helm.Render
@@ -32,6 +31,8 @@ type prober struct {
 	// required fills in what the chart leaves to the installer.
 	required []setting
 	probes   int
+	// skipped holds the values that were left unchecked at the limit on renders.
+	skipped map[string]bool
 }
 
 // A landing is a Kubernetes field at which a marker arrived unchanged.
@@ -50,9 +51,8 @@ type feed struct {
 	landings []landing
 }
 
-func newProber(server *target.Server, render *helm.Render) *prober {
-	walked := usage.Of(server, render)
-	p := &prober{server: server, release: server.API, render: render, uses: walked.Uses, reads: walked.Reads(render)}
+func newProber(ctx context.Context, server *target.Server, render *helm.Render, uses []usage.Use, reads usage.Reads) *prober {
+	p := &prober{ctx: ctx, server: server, release: server.API, render: render, uses: uses, reads: reads, skipped: map[string]bool{}}
 	for _, use := range p.uses {
 		if use.Form != usage.Required && use.Form != usage.Printed || !use.Certain || slices.Contains(use.Path, any(usage.Any)) {
 			continue
@@ -83,7 +83,7 @@ func (p *prober) probe(settings []setting) ([]*model.Object, error) {
 		values = chartvalues.Put(values, next.path, next.value)
 	}
 	p.probes++
-	return p.render.Probe(context.Background(), source.Get[map[string]any](values))
+	return p.render.Probe(p.ctx, source.Get[map[string]any](values))
 }
 
 // follow runs the trials and returns the values that feed a field, in the
@@ -113,7 +113,11 @@ func (p *prober) follow(trials []trial) []feed {
 // seen. One marker can break a whole template, so after a failure the lost ones
 // are tried again in halves.
 func (p *prober) run(batch []trial, landings map[string][]landing) (lost []trial) {
-	if len(batch) == 0 || p.probes >= maxProbes {
+	// Half of the renders are kept for the proofs.
+	if len(batch) == 0 || p.probes >= limits.SchemaProbes/2 {
+		for _, next := range batch {
+			p.skipped[next.path.String()] = true
+		}
 		return nil
 	}
 	var settings []setting

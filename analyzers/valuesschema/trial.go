@@ -60,8 +60,11 @@ func (t trial) with(value any) []setting {
 // value that the schema types.
 func (c check) candidates() []trial {
 	// A template that asks for a value's type is written to take several.
-	inspected := map[string]bool{}
+	inspected, computed := map[string]bool{}, map[string]bool{}
 	for _, use := range c.uses {
+		if use.Form == usage.Consumed {
+			computed[use.Path.String()] = true
+		}
 		if use.Form == usage.Inspected || use.Form == usage.AskedIfText && c.allows(use.Path, "string") {
 			inspected[use.Path.String()] = true
 		}
@@ -74,7 +77,8 @@ func (c check) candidates() []trial {
 		}
 		use.Path = c.withExampleKeys(use.Path)
 		shapes := c.shapes(use)
-		if shapes == nil {
+		// A number that a template computes with may count the rounds of a loop, and markers are large.
+		if shapes == nil || shapes[0] == "integer" && computed[use.Path.String()] {
 			continue
 		}
 		switches, reachable := c.switches(use)
@@ -167,16 +171,12 @@ func meet(guard usage.Guard, current any) []setting {
 		}
 		next.value = float64(want) + 1
 	default:
-		next.holds = current == want || isTrue(current) == want
+		next.holds = current == want || usage.IsTrue(current) == want
 		if !next.holds && want == true && current != nil {
 			next.value = plainSamples[jsonschema.TypeOf(current)]
 		}
 	}
 	return []setting{next}
-}
-
-func isTrue(value any) bool {
-	return !source.IsEmpty(value) && value != false && value != 0.0 && value != int64(0)
 }
 
 func assignments(settings []setting) []setting {
@@ -194,7 +194,7 @@ func (s setting) clashes(other setting) bool {
 	case len(s.path) < len(other.path):
 		return !s.holds || s.value != true
 	case s.holds && s.value == true || other.holds && other.value == true:
-		return isTrue(s.value) != isTrue(other.value)
+		return usage.IsTrue(s.value) != usage.IsTrue(other.value)
 	}
 	return !reflect.DeepEqual(s.value, other.value)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/build/helm"
 	"github.com/kval-lint/kval-lint/internal/build/helm/usage"
 	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
+	"github.com/kval-lint/kval-lint/internal/ground/limits"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/scope"
@@ -42,7 +43,7 @@ type check struct {
 	*prober
 	pass    *analysis.Pass
 	chart   *helm.Chart
-	schema  *chartvalues.Schema
+	schema  *jsonschema.File
 	outline jsonschema.Outline
 }
 
@@ -56,12 +57,27 @@ func run(pass *analysis.Pass) (any, error) {
 		if chart.External {
 			continue
 		}
-		if outline := chartvalues.OutlineOf(in.Server, chart); !outline.IsOpen() {
-			c := check{newProber(in.Server, render), pass, chart, chartvalues.SchemaOf(in.Server, chart), outline}
-			c.omissions(c.conflicts())
+		outline := chartvalues.OutlineOf(chart)
+		if outline.IsOpen() {
+			continue
+		}
+		walked := usage.Of(in.Context, in.Server, render)
+		reads, complete := walked.Reads(in.Context, render)
+		c := check{newProber(in.Context, in.Server, render, walked.Uses, reads), pass, chart, chart.CompiledSchema(), outline}
+		if !complete {
+			c.note(fmt.Sprintf("the schema was not compared with the templates, because following those takes more than the limit of %d steps", limits.UsageSteps))
+			continue
+		}
+		if c.omissions(c.conflicts()); len(c.skipped) > 0 {
+			c.note(fmt.Sprintf("the types of %d values were not compared with the fields that they feed, because that takes more than the limit of %d renders",
+				len(c.skipped), limits.SchemaProbes))
 		}
 	}
 	return nil, nil
+}
+
+func (c check) note(message string) {
+	scope.Report(c.pass, model.At(source.Location{Span: c.chart.Schema.LineSpan(1)}, model.RuleNotChecked, message))
 }
 
 // conflicts reports the values that nobody can set, and returns their paths.
@@ -70,6 +86,10 @@ func (c check) conflicts() (reported []source.Path) {
 		for _, found := range c.commonConflicts(feed) {
 			path := feed.path.Child(found.below...)
 			if slices.ContainsFunc(reported, path.HasPrefix) {
+				continue
+			}
+			if c.probes >= limits.SchemaProbes {
+				c.skipped[path.String()] = true
 				continue
 			}
 			if note, proven := c.prove(feed.landings[0], found); proven && !c.worksElsewhere(feed.landings[0], found) {

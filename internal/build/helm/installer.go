@@ -45,6 +45,10 @@ func (r *Render) LeavesToInstaller(path source.Path) bool {
 	return (r.Release.own.installerMayAdd || r.Release.own.needsParent) && (!isSet || w.chart != nil)
 }
 
+// IsGuessed reports whether only its name and place say that the render's values
+// file is for this chart.
+func (r *Render) IsGuessed() bool { return r.Release.own.installerMayAdd && !r.Defaults }
+
 func (r *Render) mayComeFromAbsent(path source.Path) bool {
 	owner := r.Chart.owner(path)
 	return owner.Absent || slices.ContainsFunc(owner.importers(path[len(owner.Path):]), func(w writer) bool { return w.chart.Absent })

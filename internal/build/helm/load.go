@@ -46,7 +46,7 @@ type content struct {
 	templates              []Template
 	subcharts              []*content
 
-	schema   func() *jsonschema.Schema // nil if there is none that works
+	schema   func() *jsonschema.File // nil if there is none
 	crds     func() []*source.Document
 	crdTexts func() []crdText
 }
@@ -162,7 +162,7 @@ func (l *loader) chart(files fileList, folder place, head source.Span) *content 
 	l.unparsed = append(l.unparsed, archived{chart: c, archive: l.archive})
 	l.addSubcharts(c, folder)
 	c.crds, c.crdTexts = sync.OnceValue(c.readCRDs), sync.OnceValue(c.findCRDTexts)
-	c.schema = sync.OnceValue(func() *jsonschema.Schema { return c.compileSchema(l.store) })
+	c.schema = sync.OnceValue(func() *jsonschema.File { return c.compileSchema(l.store) })
 	return c
 }
 
@@ -185,15 +185,10 @@ func (l *loader) parseTemplatesOf(c *content) {
 func (c *content) isLibrary() bool { return c.base.Metadata.Type == "library" }
 
 // compileSchema reports nothing: the faults of a schema are the values analyzer's.
-func (c *content) compileSchema(store remote.Store) *jsonschema.Schema {
+func (c *content) compileSchema(store remote.Store) *jsonschema.File {
 	file := c.files.text(schemaFile)
 	if file == nil {
 		return nil
 	}
-	documents := source.Parse(file)
-	if len(documents) != 1 || documents[0].Err != nil {
-		return nil
-	}
-	schema, _ := jsonschema.Compile(documents[0].Data, jsonschema.Options{Remote: store.File})
-	return schema
+	return jsonschema.CompileFile(file, jsonschema.Options{Remote: store.File})
 }

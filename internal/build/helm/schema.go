@@ -7,14 +7,24 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
+// CompiledSchema returns the chart's values.schema.json, or nil if it has none.
+// All the renders of a chart share it.
+func (c *Chart) CompiledSchema() *jsonschema.File {
+	if c.Absent {
+		return nil
+	}
+	return c.content.schema()
+}
+
 // checkSchemas returns what the schemas refuse, with paths from the top.
 func (r *Render) checkSchemas() []jsonschema.Violation {
 	var violations []jsonschema.Violation
 	for chart := range r.Chart.enabled() {
-		if chart.Absent || r.Release.SkipSchema || chart.content.schema() == nil {
+		schema := chart.CompiledSchema()
+		if r.Release.SkipSchema || schema == nil || schema.Schema == nil {
 			continue
 		}
-		for _, violation := range chart.content.schema().Validate(r.value(chart.Path)) {
+		for _, violation := range schema.Validate(r.value(chart.Path)) {
 			violation.Path = chart.Path.Child(violation.Path...)
 			violations = append(violations, violation)
 		}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -86,7 +85,7 @@ func (c *compiler) checkText(at place, f form) {
 func (c *compiler) checkExpression(at place, part source.Part, pattern string) {
 	var invalid *syntax.Error
 	if _, err := syntax.Parse(pattern, syntax.Perl); errors.As(err, &invalid) {
-		c.fault(at, part, fmt.Sprintf("the pattern %s is not a regular expression in Go's syntax: %s %s", quote(pattern), invalid.Code, quote(invalid.Expr)))
+		c.fault(at, part, fmt.Sprintf("the pattern is not a regular expression in Go's syntax: %s %s", invalid.Code, quote(invalid.Expr)))
 	}
 }
 
@@ -102,9 +101,13 @@ func (c *compiler) checkList(at place, f form) {
 	if len(items) == 0 && (f != names || at.draft == Draft4) {
 		c.fault(at, source.Value, fmt.Sprintf("%s must not be an empty list", at.name()))
 	}
+	listed := map[string]bool{}
 	for i, item := range items {
+		written := fmt.Sprintf("%#v", item)
+		isRepeated := listed[written]
+		listed[written] = true
 		switch {
-		case slices.ContainsFunc(items[:i], func(earlier any) bool { return reflect.DeepEqual(earlier, item) }):
+		case isRepeated:
 			c.fault(at.child(i), source.Value, fmt.Sprintf("%s lists %s twice", at.name(), show(item)))
 		case f == names:
 			c.expect(at.child(i), TypeOf(item) == "string", "a string")

@@ -35,7 +35,7 @@ func (s *Schema) explain(v visit) []Violation {
 		if detail.Valid {
 			continue
 		}
-		keyword, inner, applies := v.descend(detail, i)
+		keyword, inner, applies := s.descend(v, detail, i)
 		switch {
 		case !applies || s.isGuess(keyword):
 		case keyword == "anyOf" || keyword == "oneOf":
@@ -67,7 +67,7 @@ func (s *Schema) isGuess(keyword string) bool {
 // descend returns the visit behind the i-th detail of a result. It does not
 // apply for a failed condition, nor for the null that the library makes up for
 // a missing key.
-func (v visit) descend(detail *library.EvaluationResult, i int) (keyword string, inner visit, applies bool) {
+func (s *Schema) descend(v visit, detail *library.EvaluationResult, i int) (keyword string, inner visit, applies bool) {
 	keyword, name, _ := strings.Cut(strings.TrimPrefix(detail.EvaluationPath, "/"), "/")
 	index, _ := strconv.Atoi(name)
 	key := strings.TrimPrefix(detail.InstanceLocation, "/")
@@ -94,7 +94,7 @@ func (v visit) descend(detail *library.EvaluationResult, i int) (keyword string,
 	case "properties":
 		inner.node, step = (*v.node.Properties)[key], key
 	case "patternProperties":
-		inner.node, step = v.patternNode(key), key
+		inner.node, step = s.patternNode(v, key), key
 		if inner.node != nil {
 			inner.result = inner.node.Validate(source.Get[any](v.value, key))
 		}

@@ -10,9 +10,6 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-// stepFormat is the format under which Schema.step is registered.
-const stepFormat = "step"
-
 // A compiler turns raw schemas into the library's nodes, all in draft 2020-12.
 type compiler struct {
 	options Options
@@ -37,7 +34,6 @@ func newCompiler(schema *Schema, options Options) *compiler {
 	for name, valid := range checks {
 		c.formats.RegisterFormat(name, func(value any) bool { return valid(source.Get[string](value)) }, "string")
 	}
-	c.formats.RegisterFormat(stepFormat, schema.step)
 	return c
 }
 
@@ -54,13 +50,13 @@ func (c *compiler) node(at place) *library.Schema {
 		node.Boolean = &accepts
 		return node
 	}
-	if c.linkReference(node, at) && at.draft < Draft2019 {
-		return node
+	if !c.linkReference(node, at) || at.draft >= Draft2019 {
+		c.linkLogic(node, at)
+		c.linkMap(node, at)
+		c.linkList(node, at)
+		linkScalar(node, at)
 	}
-	c.linkLogic(node, at)
-	c.linkMap(node, at)
-	c.linkList(node, at)
-	linkScalar(node, at)
+	c.meter(node)
 	return node
 }
 
@@ -76,7 +72,7 @@ func (c *compiler) linkReference(node *library.Schema, at place) bool {
 				c.check(target) // it may lie where the metaschema does not look
 			}
 			if len(c.faults) == 0 || c.isSound(target) {
-				node.ResolvedRef, node.Format = c.node(target), new(stepFormat)
+				node.ResolvedRef = c.node(target)
 			}
 		}
 		return true
@@ -135,6 +131,9 @@ func (c *compiler) linkMap(node *library.Schema, at place) {
 			node.DependentRequired[key] = append(node.DependentRequired[key], texts(needed)...)
 		}
 	}
+	for _, key := range slices.Concat(append(slices.Collect(maps.Values(node.DependentRequired)), node.Required)...) {
+		c.schema.required[key] = true
+	}
 }
 
 func (c *compiler) linkList(node *library.Schema, at place) {
@@ -171,18 +170,16 @@ func linkScalar(node *library.Schema, at place) {
 
 // breakLoops makes a loop of bare references refuse every value, as in Helm.
 func (c *compiler) breakLoops() {
-	var loops []*library.Schema
-	for node := range c.schema.places {
-		next := node.ResolvedRef
-		for steps := 0; next != nil && next != node && steps < len(c.nodes); steps++ {
-			next = next.ResolvedRef
+	// reachedFrom holds the node at which the chain through each node was entered.
+	reachedFrom := map[*library.Schema]*library.Schema{}
+	for start := range c.schema.places {
+		node := start
+		for ; node != nil && reachedFrom[node] == nil; node = node.ResolvedRef {
+			reachedFrom[node] = start
 		}
-		if next == node {
-			loops = append(loops, node)
+		for ; node != nil && reachedFrom[node] == start && node.Boolean == nil; node = node.ResolvedRef {
+			node.Boolean = new(false)
 		}
-	}
-	for _, node := range loops {
-		node.Boolean = new(false)
 	}
 }
 

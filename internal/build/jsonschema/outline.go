@@ -10,8 +10,15 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-// maxOutlineDepth bounds the alternatives within alternatives that are followed.
-const maxOutlineDepth = 4
+// An outline leaves out what lies past these bounds, and so demands less.
+const (
+	// maxOutlineDepth bounds the alternatives within alternatives that are followed.
+	maxOutlineDepth = 4
+	// maxOutlineNodes bounds the schemas that apply to one value.
+	maxOutlineNodes = 200
+	// maxOutlinePattern bounds the size of a pattern that keys are matched with.
+	maxOutlinePattern = 5000
+)
 
 // An Outline is what a schema demands of one value, whatever the rest of the
 // data is. It leaves conditions out, so what it refuses the schema surely
@@ -56,7 +63,7 @@ func (o Outline) as(jsonType string, depth int) (nodes []*library.Schema, refusa
 			}
 		}
 		for _, next := range more {
-			if next != nil && !slices.Contains(nodes, next) {
+			if next != nil && len(nodes) < maxOutlineNodes && !slices.Contains(nodes, next) {
 				nodes = append(nodes, next)
 			}
 		}
@@ -64,10 +71,19 @@ func (o Outline) as(jsonType string, depth int) (nodes []*library.Schema, refusa
 	return nodes, nil, false
 }
 
+// A branchAs is one alternative, asked whether it takes a JSON type.
+type branchAs struct {
+	branch   *library.Schema
+	jsonType string
+	depth    int
+}
+
 func (o Outline) admitting(branches []*library.Schema, jsonType string, depth int) []*library.Schema {
 	return slices.DeleteFunc(slices.Clone(branches), func(branch *library.Schema) bool {
-		_, _, refused := Outline{o.schema, []*library.Schema{branch}}.as(jsonType, depth)
-		return refused
+		return o.schema.refusals.Get(branchAs{branch, jsonType, depth}, func() bool {
+			_, _, refused := Outline{o.schema, []*library.Schema{branch}}.as(jsonType, depth)
+			return refused
+		})
 	})
 }
 
@@ -95,7 +111,7 @@ func (o Outline) Types() []string {
 func (o Outline) Key(key string) Outline {
 	inner := Outline{schema: o.schema}
 	for _, node := range o.applying("object") {
-		listed := listing(node, key)
+		listed := o.schema.listing(node, key, maxOutlinePattern)
 		if len(listed) == 0 && node.AdditionalProperties != nil {
 			listed = append(listed, node.AdditionalProperties)
 		}
@@ -105,14 +121,17 @@ func (o Outline) Key(key string) Outline {
 }
 
 // listing returns the properties and patternProperties of a node that cover a key.
-func listing(node *library.Schema, key string) []*library.Schema {
+// A pattern past a size may cover it, and demands nothing.
+func (s *Schema) listing(node *library.Schema, key string, maxSize int) []*library.Schema {
 	var listed []*library.Schema
 	if node.Properties != nil && (*node.Properties)[key] != nil {
 		listed = append(listed, (*node.Properties)[key])
 	}
 	if patterns := node.PatternProperties; patterns != nil {
 		for _, pattern := range slices.Sorted(maps.Keys(*patterns)) {
-			if regexp.MustCompile(pattern).MatchString(key) {
+			if s.sizes.Get(pattern, func() int { return patternSize(pattern) }) > maxSize {
+				listed = append(listed, &library.Schema{})
+			} else if s.patterns.Get(pattern, func() *regexp.Regexp { return regexp.MustCompile(pattern) }).MatchString(key) {
 				listed = append(listed, (*patterns)[pattern])
 			}
 		}
@@ -120,10 +139,17 @@ func listing(node *library.Schema, key string) []*library.Schema {
 	return listed
 }
 
+// Lists reports whether the "properties" of a map name a key.
+func (o Outline) Lists(key string) bool {
+	return slices.ContainsFunc(o.applying("object"), func(node *library.Schema) bool {
+		return node.Properties != nil && (*node.Properties)[key] != nil
+	})
+}
+
 // Omits returns the keyword that closes a map, if the map does not list a key.
 func (o Outline) Omits(key string) (keyword source.Path, omitted bool) {
 	for _, node := range o.applying("object") {
-		if rest := o.schema.places[otherKeys(node)]; rest.value == false && len(listing(node, key)) == 0 {
+		if rest := o.schema.places[o.schema.otherKeys(node)]; rest.value == false && len(o.schema.listing(node, key, maxOutlinePattern)) == 0 {
 			return rest.own(), true
 		}
 	}
@@ -131,9 +157,10 @@ func (o Outline) Omits(key string) (keyword source.Path, omitted bool) {
 }
 
 // otherKeys returns the node that judges every key that a node does not list, if any.
-func otherKeys(node *library.Schema) *library.Schema {
-	hasBranches := node.ResolvedRef != nil || node.ResolvedDynamicRef != nil || node.If != nil ||
-		len(node.AllOf)+len(node.AnyOf)+len(node.OneOf)+len(node.DependentSchemas) > 0
+func (s *Schema) otherKeys(node *library.Schema) *library.Schema {
+	_, hasAll := s.places[node].keyword("allOf") // AllOf may hold a meter
+	hasBranches := node.ResolvedRef != nil || node.ResolvedDynamicRef != nil || node.If != nil || hasAll ||
+		len(node.AnyOf)+len(node.OneOf)+len(node.DependentSchemas) > 0
 	if node.AdditionalProperties != nil || hasBranches {
 		return node.AdditionalProperties
 	}

@@ -12,19 +12,16 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"sync"
 
 	library "github.com/kaptinlin/jsonschema"
 
+	"github.com/kval-lint/kval-lint/internal/ground/limits"
+	"github.com/kval-lint/kval-lint/internal/ground/once"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
-
-// maxSteps bounds the references followed in one validation. A few nested
-// definitions that each name the next twice would otherwise never finish.
-const maxSteps = 200_000
-
-var errTooManySteps = errors.New("too many steps")
 
 // Options say how to read a schema. The zero value reads it as Helm does, with
 // no other document at hand.
@@ -46,6 +43,12 @@ type Schema struct {
 	root    *library.Schema
 	places  map[*library.Schema]place
 	missing []Reference
+	// required holds every key that some part of the schema requires.
+	required map[string]bool
+	// These keep what outlines have worked out.
+	sizes    once.Map[string, int]
+	patterns once.Map[string, *regexp.Regexp]
+	refusals once.Map[branchAs, bool]
 
 	// The library fills caches in its nodes while it validates.
 	mu    sync.Mutex
@@ -72,7 +75,7 @@ func Redact(address string) string {
 // Compile takes a schema as decoded JSON. If Helm would refuse the schema, it
 // returns nil and the faults, whose paths are into the schema.
 func Compile(schema any, options Options) (*Schema, []Violation) {
-	compiled := &Schema{places: map[*library.Schema]place{}}
+	compiled := &Schema{places: map[*library.Schema]place{}, required: map[string]bool{}}
 	c := newCompiler(compiled, options)
 	root := c.addDocument(cmp.Or(options.URL, "file:///values.schema.json"), schema, nil)
 	if len(c.faults) == 0 {
@@ -89,6 +92,9 @@ func Compile(schema any, options Options) (*Schema, []Violation) {
 // they describe is accepted.
 func (s *Schema) Missing() []Reference { return s.missing }
 
+// MayRequire reports whether any part of the schema requires a key of that name.
+func (s *Schema) MayRequire(key string) bool { return s.required[key] }
+
 // Validate returns the faults of decoded data, sorted by path.
 func (s *Schema) Validate(data any) []Violation { return s.ValidateAt(nil, data) }
 
@@ -100,7 +106,7 @@ func (s *Schema) ValidateAt(path source.Path, data any) (violations []Violation)
 	defer func() {
 		cause := recover()
 		if err, isError := cause.(error); isError && errors.Is(err, errTooManySteps) {
-			message := fmt.Sprintf("checking against the schema follows more than the limit of %d references", maxSteps)
+			message := fmt.Sprintf("checking against the schema takes more than the limit of %d steps", limits.SchemaSteps)
 			violations = []Violation{{Kind: OverLimit, Path: path, Message: message, Discreet: message}}
 		} else if cause != nil {
 			panic(cause)
@@ -108,15 +114,6 @@ func (s *Schema) ValidateAt(path source.Path, data any) (violations []Violation)
 	}()
 	s.steps = 0
 	return sorted(s.explain(visit{node: s.root, result: s.root.Validate(data), path: path, value: data}))
-}
-
-// step is the format check of every node that holds a reference, which is the
-// only hook that the library has into an evaluation.
-func (s *Schema) step(any) bool {
-	if s.steps++; s.steps > maxSteps {
-		panic(errTooManySteps)
-	}
-	return true
 }
 
 func sorted(violations []Violation) []Violation {

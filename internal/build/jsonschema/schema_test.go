@@ -45,7 +45,7 @@ func TestMessages(t *testing.T) {
 		{`{"required":["a"],"properties":{"a":{"type":"string"}}}`, `{}`, `v: v.a is required`},
 		{`{"dependencies":{"a":["b"]}}`, `{"a":1}`, `v: v.b is required when v.a is set`},
 		{`{"additionalProperties":false,"properties":{"replicas":{}}}`, `{"replica":1}`, `v.replica: unknown key "replica" in v; did you mean "replicas"?`},
-		{`{"additionalProperties":{"pattern":"^\\d+$"}}`, `{"a.b/c":"x"}`, `v["a.b/c"]: v["a.b/c"] must match the pattern "^\d+$", but it is "x"`},
+		{`{"additionalProperties":{"pattern":"^\\d+$"}}`, `{"a.b/c":"x"}`, `v["a.b/c"]: v["a.b/c"] must match the schema's "pattern", but it is "x"`},
 		{`{"propertyNames":{"maxLength":1}}`, `{"ab":1}`, `v.ab: the key v.ab must have a length of at most 1`},
 		{`{"if":{"type":"string"},"else":{"maximum":1}}`, `2`, `v: v must be at most 1, but it is 2`},
 		{`{"$ref":"#/properties/v"}`, `1`, `v: v can have no value while the schema's "$ref" leads back to itself, but it is 1`},
@@ -113,6 +113,21 @@ func TestReferenceBombIsCutShort(t *testing.T) {
 	schema := compile(t, `{"$ref":"#/$defs/d0","$defs":{`+strings.Join(definitions, ",")+`}}`, jsonschema.Options{})
 	if violations := schema.Validate(nil); len(violations) != 1 || violations[0].Kind != jsonschema.OverLimit {
 		t.Errorf("got %v", violations)
+	}
+}
+
+func TestCostlyPatternsAreBounded(t *testing.T) {
+	costly, long := strings.Repeat("(a?){1000}", 20)+"b", strings.Repeat("a", 200_000)
+	for text, data := range map[string]any{
+		`{"pattern":"` + costly + `"}`:                long,
+		`{"patternProperties":{"` + costly + `":{}}}`: map[string]any{long: 1},
+	} {
+		if violations := compile(t, text, jsonschema.Options{}).Validate(data); len(violations) != 1 || violations[0].Kind != jsonschema.OverLimit {
+			t.Errorf("got %d violations for %.20s", len(violations), text)
+		}
+	}
+	if violations := compile(t, `{"pattern":"^[a-z0-9+/=]*$"}`, jsonschema.Options{}).Validate(strings.Repeat(long, 5)); len(violations) > 0 {
+		t.Errorf("a plain pattern on a long text: %s", violations[0].Discreet)
 	}
 }
 

@@ -3,6 +3,7 @@ package jsonschema
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	library "github.com/kaptinlin/jsonschema"
@@ -26,7 +27,6 @@ var demands = map[string]string{
 	"multipleOf":       "must be a multiple of %s",
 	"minLength":        "must have a length of at least %s",
 	"maxLength":        "must have a length of at most %s",
-	"pattern":          "must match the pattern %s",
 	"format":           "must have the format %s",
 	"minItems":         "must have %s or more items",
 	"maxItems":         "must have %s or fewer items",
@@ -35,6 +35,7 @@ var demands = map[string]string{
 }
 
 var plainDemands = map[string]string{
+	"pattern":      `must match the schema's "pattern"`,
 	"uniqueItems":  "must not hold the same item twice",
 	"minContains":  `has too few items that match the schema's "contains"`,
 	"maxContains":  `has too many items that match the schema's "contains"`,
@@ -93,11 +94,21 @@ func (s *Schema) wrongType(v visit, types []string) Violation {
 }
 
 func (s *Schema) notAmong(v visit, keyword string, allowed []any) Violation {
-	shown := make([]string, len(allowed))
-	for i, value := range allowed {
-		shown[i] = show(value)
+	const mostShown = 8
+	demand := fmt.Sprintf("must be one of the %d values that the schema lists", len(allowed))
+	if len(allowed) <= mostShown {
+		shown := make([]string, len(allowed))
+		for i, value := range allowed {
+			shown[i] = show(value)
+		}
+		demand = "must be " + join(shown, "or")
 	}
-	violation := s.violation(v, keyword, "must be "+join(shown, "or"))
+	violation := s.violation(v, keyword, demand)
+	if written, isText := v.value.(string); isText && len(allowed) > mostShown {
+		if match, found := suggest.Nearest(written, texts(allowed)); found {
+			violation.Message += fmt.Sprintf("; did you mean %q?", match.Name)
+		}
+	}
 	violation.Allowed = texts(allowed)
 	return violation
 }
@@ -175,8 +186,8 @@ func (s *Schema) unknownKey(parent, field visit) Violation {
 
 // patternNode returns the first of the patternProperties that refuses a key's
 // value, or nil. The library's result does not say which pattern it is for.
-func (v visit) patternNode(key string) *library.Schema {
-	for _, node := range listing(&library.Schema{PatternProperties: v.node.PatternProperties}, key) {
+func (s *Schema) patternNode(v visit, key string) *library.Schema {
+	for _, node := range s.listing(&library.Schema{PatternProperties: v.node.PatternProperties}, key, math.MaxInt) {
 		if !node.Validate(source.Get[any](v.value, key)).Valid {
 			return node
 		}

@@ -32,6 +32,14 @@ const (
 	RenderedItems = 2_000_000
 	// TemplateActions bounds the {{ }} actions written in one template file.
 	TemplateActions = 100_000
+	// UsageSteps bounds the search for the values that one chart can read.
+	UsageSteps = 20_000_000
+	// SchemaSteps bounds the work of checking one value against a JSON Schema.
+	SchemaSteps = 5_000_000
+	// SchemaProbes bounds the renders that compare one values schema with its templates.
+	SchemaProbes = 200
+	// KeyProbes bounds the keys of one layer of values that are tried by rendering.
+	KeyProbes = 10
 	// DeploymentDepth bounds a chain of Applications or Kustomizations that each
 	// deploy the next.
 	DeploymentDepth = 12

@@ -3,7 +3,6 @@ package usage
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // Choices and guards only yield hints, so those past these bounds can go.
@@ -36,9 +35,8 @@ func withChoice(choices []choice, t term, guards []Guard) []choice {
 
 // prints adds to the output of the template that is being included.
 func (w *walker) prints(t term) {
-	if w.output != nil {
-		*w.output = withChoice(*w.output, t, w.guards[w.callerGuards:])
-	}
+	w.emit(t.value)
+	*w.output = withChoice(*w.output, t, w.guards[w.callerGuards:])
 }
 
 // constant returns the text that a term prints as, if that is fixed.
@@ -46,8 +44,11 @@ func (t term) constant() (text string, isFixed bool) {
 	if t.literal != nil {
 		return fmt.Sprint(t.literal), true
 	}
-	texts := t.strings()
-	return texts[0], len(texts) == 1 && !strings.Contains(texts[0], gap)
+	if len(t.value) != 1 {
+		return "", false
+	}
+	text, isText := t.value[0].(string)
+	return text, isText && !hasGap(text)
 }
 
 // choose returns the guards under which some choice passes a test, and those
@@ -106,17 +107,4 @@ func withFallbacks(guards []Guard, fallbacks value) []Guard {
 		}
 	}
 	return guards
-}
-
-// negated returns the guard that asks the opposite, if there is one.
-func (g Guard) negated() []Guard {
-	switch want := g.Want.(type) {
-	case bool:
-		return []Guard{{Path: g.Path, Want: !want}}
-	case string:
-		return []Guard{{Path: g.Path, Want: Unlike(want)}}
-	case Unlike:
-		return []Guard{{Path: g.Path, Want: string(want)}}
-	}
-	return nil
 }

@@ -71,7 +71,7 @@ func (w *walker) commands(pipe *parse.PipeNode) term {
 
 func (w *walker) apply(head parse.Node, arguments []term) term {
 	if function, isFunction := head.(*parse.IdentifierNode); isFunction {
-		return w.function(function.Ident, arguments)
+		return w.function(function, arguments)
 	}
 	result := w.operand(head)
 	if len(arguments) > 0 { // a method, as in .Files.Get
@@ -87,10 +87,13 @@ func (w *walker) operand(node parse.Node) term {
 	case *parse.BoolNode:
 		return term{value: opaque, literal: node.True}
 	case *parse.NumberNode:
+		if node.IsInt && node.Int64 >= 0 && node.Int64 < maxUnrolled {
+			return term{value: value{position(node.Int64)}, literal: node.Float64}
+		}
 		return term{value: opaque, literal: node.Float64}
 	case *parse.StringNode:
-		if !w.frozen && strings.Contains(node.Text, "{{") {
-			w.program.texts = append(w.program.texts, node.Text)
+		if !w.isText && strings.Contains(node.Text, "{{") {
+			w.program.texts[node.Text] = true
 		}
 		return term{value: value{node.Text}}
 	case *parse.FieldNode:
@@ -104,7 +107,7 @@ func (w *walker) operand(node parse.Node) term {
 	case *parse.PipeNode:
 		return w.pipeline(node)
 	case *parse.IdentifierNode:
-		return w.function(node.Ident, nil)
+		return w.function(node, nil)
 	}
 	return term{value: opaque}
 }
@@ -123,6 +126,7 @@ func (w *walker) fields(base term, names []string) term {
 }
 
 func (w *walker) variable(name string) *variable {
+	w.spend(len(w.variables) / 16)
 	for _, candidate := range slices.Backward(w.variables) {
 		if candidate.name == name {
 			return candidate
@@ -131,12 +135,16 @@ func (w *walker) variable(name string) *variable {
 	return nil
 }
 
+// bind declares a variable or assigns to it. An assignment that may be skipped
+// adds to what the variable may be.
 func (w *walker) bind(name string, bound term, assign bool) {
-	if existing := w.variable(name); assign && existing != nil {
+	switch existing := w.variable(name); {
+	case !assign || existing == nil:
+		w.variables = append(w.variables, &variable{name, bound, w.depth})
+	case existing.depth == w.depth:
+		existing.term = bound
+	default:
 		choices := withChoice(withChoice(nil, existing.term, nil), bound, w.guards)
-		existing.term = oneOf(w.grow(existing.value, bound.value, existing.born), choices)
-		return
+		existing.term = oneOf(w.widen(existing.value, bound.value), choices)
 	}
-	w.clock++
-	w.variables = append(slices.Clip(w.variables), &variable{name, bound, w.clock})
 }

@@ -2,22 +2,23 @@ package usage
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+	"text/template/parse"
 )
-
-var formatVerb = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`)
 
 // function applies a template function. One that is not known here reads all of
 // its arguments in full.
-func (w *walker) function(name string, arguments []term) term {
+func (w *walker) function(node *parse.IdentifierNode, arguments []term) term {
+	name := node.Ident
+	w.node = node
 	if plain, isStrict := strings.CutPrefix(name, "must"); isStrict && plain != "" {
 		name = strings.ToLower(plain[:1]) + plain[1:]
 	}
 	values := make([]value, len(arguments))
 	for i, argument := range arguments {
 		values[i] = argument.value
+		w.spend(1 + len(argument.value))
 	}
 	if made := w.construct(name, values); made != nil {
 		return term{value: made}
@@ -31,8 +32,34 @@ func (w *walker) function(name string, arguments []term) term {
 	if result, known := w.logic(name, arguments, values); known {
 		return result
 	}
-	if result := w.access(name, values); result != nil {
+	if result, known := w.access(name, values); known {
 		return term{value: result}
+	}
+	return w.textual(name, arguments, values)
+}
+
+// textual covers the functions that make text or read it.
+func (w *walker) textual(name string, arguments []term, values []value) term {
+	first, last := values[0], values[len(values)-1]
+	switch name {
+	case "toYaml", "toYamlPretty", "toJson", "toPrettyJson", "toRawJson":
+		return term{value: w.encode(first)}
+	case "fromYaml", "fromYamlArray", "fromJson", "fromJsonArray":
+		return term{value: w.decode(first)}
+	case "indent", "nindent":
+		return term{value: w.respace(arguments)}
+	case "sha1sum", "sha256sum", "sha512sum", "adler32sum":
+		// A checksum changes with every key, and gives none of them a meaning.
+		_, other := splitEncoded(first)
+		return w.consume([]term{{value: other}})
+	case "tpl":
+		return term{value: w.tpl(first, last)}
+	case "print", "printf":
+		w.consume(arguments)
+		return term{value: w.formatted(name, values)}
+	case "fail":
+		w.consume(arguments)
+		return term{value: nothing}
 	}
 	return w.consume(arguments)
 }
@@ -44,40 +71,10 @@ func (w *walker) consume(arguments []term) term {
 	for _, argument := range arguments {
 		w.use(argument.value, Consumed)
 		if slices.ContainsFunc(argument.strings(), func(text string) bool { return strings.Contains(text, "{{") }) {
-			result = value{gap + "{{" + gap}
+			result = value{pieced}
 		}
 	}
 	return term{value: result}
-}
-
-// construct covers the functions that make a map or a list.
-func (w *walker) construct(name string, values []value) value {
-	b := w.newBox()
-	switch name {
-	case "dict":
-		for i := 0; i+1 < len(values); i += 2 {
-			w.use(values[i], Consumed)
-			for _, key := range values[i].strings() {
-				if strings.Contains(key, gap) {
-					b.rest = union(b.rest, values[i+1])
-				} else {
-					b.fields[key] = union(b.fields[key], values[i+1])
-				}
-			}
-		}
-	case "list", "tuple":
-		b.rest = union(values...)
-	case "concat", "deepCopy":
-		b.merged = union(values...)
-	case "append", "push", "prepend":
-		if len(values) != 2 {
-			return nil
-		}
-		b.merged, b.rest = values[0], values[1]
-	default:
-		return nil
-	}
-	return value{b}
 }
 
 // logic covers the functions that test values and choose between them.
@@ -96,6 +93,7 @@ func (w *walker) logic(name string, arguments []term, values []value) (result te
 		}
 	case "default":
 		result = term{value: union(values...), ifTrue: withFallbacks(last.when(true), union(values[:len(values)-1]...)), ifFalse: last.when(false)}
+		w.defaulted(last, first)
 	case "ternary":
 		choices := withChoice(withChoice(nil, first, last.when(true)), arguments[len(arguments)/2], last.when(false))
 		result = oneOf(union(values[:len(values)-1]...), choices)
@@ -112,7 +110,11 @@ func (w *walker) logic(name string, arguments []term, values []value) (result te
 		}
 		return result, true
 	case "int", "int64", "float64", "lower", "upper", "toString", "trim":
-		result = oneOf(w.consume(arguments).value, first.choices)
+		if name == "trim" {
+			result = oneOf(w.respace(arguments), first.choices)
+		} else {
+			result = oneOf(w.consume(arguments).value, first.choices)
+		}
 		result.converted = cmp.Or(first.converted, first.only())
 		return result, true
 	case "required":
@@ -124,7 +126,8 @@ func (w *walker) logic(name string, arguments []term, values []value) (result te
 		if len(values) == 2 && slices.Equal(first.value, value{"string"}) {
 			form = AskedIfText
 		}
-		w.use(union(values...), form)
+		w.use(last.value, form)
+		w.consume(arguments[:len(arguments)-1])
 		return term{value: opaque}, true
 	default:
 		return term{}, false
@@ -148,77 +151,14 @@ func (w *walker) equality(arguments []term) term {
 	return result
 }
 
-// access covers the functions that reach into values, change them or run them.
-// It returns nil for any other, and for a call that Helm would refuse.
-func (w *walker) access(name string, values []value) value {
-	first, last, count := values[0], values[len(values)-1], len(values)
-	switch {
-	case name == "index" || name == "get":
-		return w.index(first, values[1:]...)
-	case name == "dig" && count >= 3:
-		return union(w.index(last, values[:count-2]...), values[count-2])
-	case name == "hasKey":
-		w.index(first, values[1:]...)
-		return opaque
-	case name == "pluck":
-		b := w.newBox()
-		b.rest = w.index(union(values[1:]...), first)
-		return value{b}
-	case name == "first" || name == "last":
-		return w.lookup(first, gap)
-	case name == "keys" || name == "len":
-		w.use(union(values...), Ranged)
-		return opaque
-	case name == "omit" || name == "pick" || name == "unset" || name == "rest" || name == "initial" || name == "reverse":
-		w.use(union(values[1:]...), Consumed)
-		if name == "unset" {
-			return first
-		}
-		return w.construct("deepCopy", values[:1])
-	case name == "set" && count == 3:
-		w.set(first, values[1], last)
-		return first
-	case name == "merge" || name == "mergeOverwrite":
-		return w.merge(first, union(values[1:]...))
-	case name == "toYaml" || name == "toYamlPretty" || name == "toJson" || name == "toPrettyJson" || name == "toRawJson":
-		w.use(first, Serialized)
-		return opaque
-	case name == "tpl" && count == 2:
-		w.tpl(first, last)
-		return opaque
-	case name == "print" || name == "printf":
-		w.use(union(values...), Consumed)
-		return printed(name, values)
+// defaulted records a value that "default" replaces by true, or by another value.
+func (w *walker) defaulted(given, fallback term) {
+	text, _ := fallback.constant()
+	other := fallback.only()
+	if given.only() == nil || text != "true" && other == nil {
+		return
 	}
-	return nil
-}
-
-// printed follows the names that templates put together, such as
-// print $.Template.BasePath "/config.yaml".
-func printed(name string, values []value) value {
-	parts := make([]string, len(values))
-	for i, v := range values {
-		if parts[i] = gap; len(v.strings()) == 1 {
-			parts[i] = v.strings()[0]
-		}
+	if use := w.record(given.only(), Defaulted, true); use != nil && other != nil {
+		use.Fallback = other.path
 	}
-	text := strings.Join(parts, "")
-	if name == "printf" {
-		rest := parts[1:]
-		text = formatVerb.ReplaceAllStringFunc(parts[0], func(verb string) string {
-			if verb != "%s" && verb != "%v" || len(rest) == 0 {
-				rest = nil
-				return gap
-			}
-			part := rest[0]
-			rest = rest[1:]
-			return part
-		})
-	}
-	// Text that is doubled again and again must not fill the memory.
-	const longest = 1 << 12
-	if len(text) > longest {
-		return value{gap + "{{" + gap}
-	}
-	return value{text}
 }

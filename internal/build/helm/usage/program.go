@@ -28,12 +28,17 @@ type program struct {
 	broken bool
 	// texts look like templates and may reach "tpl": files outside templates/,
 	// and the string constants that the walk of the chart meets.
-	texts []string
+	texts map[string]bool
+	// absent names the dependencies that are not at hand.
+	absent []string
 }
 
 func parseChart(root *helm.Chart) *program {
-	p := &program{bodies: map[string][]body{}}
+	p := &program{bodies: map[string][]body{}, texts: map[string]bool{}}
 	for _, chart := range Charts(root) {
+		if chart.Absent {
+			p.absent = append(p.absent, chart.Name)
+		}
 		usesFiles := false
 		for _, template := range chart.Templates {
 			trees, err := parseText(chart.FullPath()+"/"+template.Name, template.File.Text)
@@ -51,10 +56,10 @@ func parseChart(root *helm.Chart) *program {
 }
 
 func (p *program) addFiles(files map[string][]byte) {
-	for _, name := range slices.Sorted(maps.Keys(files)) {
+	for name, data := range files {
 		// A README quotes templates, but is not run as one.
-		if bytes.Contains(files[name], []byte("{{")) && !strings.HasPrefix(name, "README") {
-			p.texts = append(p.texts, string(files[name]))
+		if bytes.Contains(data, []byte("{{")) && !strings.HasPrefix(name, "README") {
+			p.texts[string(data)] = true
 		}
 	}
 }
@@ -68,7 +73,7 @@ func parseText(name, text string) (map[string]*parse.Tree, error) {
 
 // named returns the bodies that a name may mean. Its gaps stand for any text.
 func (p *program) named(name string) []body {
-	if !strings.Contains(name, gap) {
+	if !hasGap(name) {
 		return p.bodies[name]
 	}
 	pattern := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(name, gap)), gap, ".*") + "$")

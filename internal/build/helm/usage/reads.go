@@ -9,76 +9,208 @@ import (
 
 // A trie holds the paths of uses.
 type trie struct {
-	below         map[any]*trie
-	whole, tested bool
+	below map[any]*trie
+	// whole is set when all below may matter, and taken when more matters than
+	// whether the value is empty.
+	whole, taken bool
+	// tested is a place that asks whether it is empty.
+	tested *Use
+	// cause is the place that reads it whole, or else the first that names it.
+	cause source.Span
+	// within stands for all that is below a value that is read whole.
+	within *trie
+	// moves are set at the top.
+	moves []move
+	moved bool
 }
 
-func newTrie(uses []Use) *trie {
-	root := &trie{}
-	for _, use := range uses {
-		node := root
-		for _, step := range use.Path {
-			node = node.child(step)
-		}
+func newTrie(uses []Use, moves []move) *trie {
+	root := &trie{moves: moves}
+	for i, use := range uses {
+		node := root.at(use.Path, use.At)
 		if use.Form == Ranged {
-			node.child(Any)
+			node.at(source.Path{Any}, use.At)
 		}
-		node.whole = node.whole || use.Form >= Printed
-		node.tested = node.tested || use.Form == Tested
+		if use.Form >= Printed && !node.whole {
+			node.whole, node.cause = true, use.At
+		}
+		node.taken = node.taken || use.Form > Defaulted
+		if use.Form == Tested && node.tested == nil {
+			node.tested = &uses[i]
+		}
+	}
+	for _, next := range moves {
+		root.at(next.from.path, source.Span{}).moved = true
 	}
 	root.closeLeaves()
 	return root
 }
 
-func (t *trie) child(step any) *trie {
-	if t.below[step] == nil {
-		if t.below == nil {
-			t.below = map[any]*trie{}
+// at returns the node for a path, and makes those that are missing.
+func (t *trie) at(path source.Path, cause source.Span) *trie {
+	for _, step := range path {
+		if t.below[step] == nil {
+			if t.below == nil {
+				t.below = map[any]*trie{}
+			}
+			t.below[step] = &trie{cause: cause}
 		}
-		t.below[step] = &trie{}
+		t = t.below[step]
 	}
-	return t.below[step]
+	return t
 }
 
 // closeLeaves counts a value as read in full when no template looks inside it:
 // any key of a map that is only tested switches the test on.
 func (t *trie) closeLeaves() {
+	if t.whole {
+		t.within = &trie{whole: true, taken: true, cause: t.cause}
+		t.within.within = t.within
+	}
 	for _, node := range t.below {
-		node.whole = node.whole || len(node.below) == 0
+		node.whole = node.whole || len(node.below) == 0 && !node.moved
 		node.closeLeaves()
 	}
 }
 
 // Reads says what is read at and below one value. It is empty if nothing is.
-type Reads []*trie
+type Reads []reader
+
+type reader struct {
+	*trie
+	// destinations holds, for a value that is moved, the nodes that then read it.
+	destinations map[*trie][]*trie
+}
+
+// join returns the reads of several walks, each of which sees what the others move.
+func join(roots []*trie, steps *budget) Reads {
+	destinations := map[*trie][]*trie{}
+	var top Reads
+	for _, root := range roots {
+		if root.whole || len(root.below) > 0 {
+			top = append(top, reader{root, destinations})
+		}
+	}
+	for grown := true; grown; {
+		grown = false
+		for _, root := range roots {
+			for _, next := range root.moves {
+				from, readers := root.at(next.from.path, source.Span{}), top.withDestinations()
+				for _, step := range next.to.path {
+					readers = readers.anyAt(step, steps)
+				}
+				for _, node := range readers {
+					if steps.spend(1 + len(destinations[from])/16); !slices.Contains(destinations[from], node.trie) {
+						destinations[from], grown = append(destinations[from], node.trie), true
+					}
+				}
+			}
+		}
+	}
+	return top.withDestinations()
+}
+
+// anyAt is At for a step that may be Any, and so stands for every key.
+func (r Reads) anyAt(step any, steps *budget) Reads {
+	steps.spend(len(r))
+	found := r.At(step)
+	if step != Any || r.Whole() {
+		return found
+	}
+	for _, key := range r.Keys() {
+		steps.spend(len(r))
+		found = append(found, r.named(key)...)
+	}
+	return found.withDestinations()
+}
+
+// withDestinations adds the readers of the places to which a value is moved.
+func (r Reads) withDestinations() Reads {
+	if !slices.ContainsFunc(r, func(node reader) bool { return node.moved }) {
+		return r
+	}
+	var all Reads
+	seen := map[*trie]bool{}
+	for queue := slices.Clone(r); len(queue) > 0; queue = queue[1:] {
+		if node := queue[0]; !seen[node.trie] {
+			seen[node.trie], all = true, append(all, node)
+			for _, destination := range node.destinations[node.trie] {
+				queue = append(queue, reader{destination, node.destinations})
+			}
+		}
+	}
+	return all
+}
+
+func (r Reads) named(step any) (children Reads) {
+	for _, node := range r {
+		if child := node.below[step]; child != nil {
+			children = append(children, reader{child, node.destinations})
+		}
+	}
+	return children
+}
+
+// inside returns the reads of anything below a value that is read whole.
+func (r reader) inside() Reads {
+	return Reads{{trie: r.within}}
+}
 
 // At returns the reads of the value at a path below this one.
 func (r Reads) At(path ...any) Reads {
 	for _, step := range path {
-		var next Reads
-		for _, node := range r {
-			if node.whole {
-				return Reads{node}
-			}
-			for _, key := range []any{step, Any} {
-				if child := node.below[key]; child != nil {
-					next = append(next, child)
-				}
-			}
+		if at := slices.IndexFunc(r, func(node reader) bool { return node.whole }); at >= 0 {
+			return r[at].inside()
 		}
-		r = next
+		r = append(r.named(step), r.named(Any)...).withDestinations()
 	}
 	return r
 }
 
 // Whole reports whether all that is below the value may be read.
 func (r Reads) Whole() bool {
-	return slices.ContainsFunc(r, func(node *trie) bool { return node.whole })
+	return slices.ContainsFunc(r, func(node reader) bool { return node.whole })
+}
+
+// AnyKey reports whether every key of the value counts as read, and the place
+// that reads them. That is zero when a chart is absent or does not parse.
+func (r Reads) AnyKey() (source.Span, bool) {
+	if readers := r.At(Any); len(readers) > 0 {
+		return readers[0].cause, true
+	}
+	return source.Span{}, false
+}
+
+// ByName returns the reads without those that take every key of the value.
+func (r Reads) ByName() Reads {
+	named := make(Reads, len(r))
+	for i, node := range r {
+		below := maps.Clone(node.below)
+		delete(below, Any)
+		named[i] = reader{&trie{below: below}, node.destinations}
+	}
+	return named
 }
 
 // Tested reports whether it matters if the value is empty.
 func (r Reads) Tested() bool {
-	return slices.ContainsFunc(r, func(node *trie) bool { return node.tested })
+	return slices.ContainsFunc(r, func(node reader) bool { return node.tested != nil })
+}
+
+// Switch returns a test of the value at a path, if nothing but its emptiness matters.
+func (r Reads) Switch(path source.Path) (test *Use) {
+	if r = r.At(path.Parent()...); r.Whole() {
+		return nil
+	}
+	for _, node := range r.At(path[len(path)-1]) {
+		if node.taken || len(node.below) > 0 {
+			return nil
+		}
+		if test == nil {
+			test = node.tested
+		}
+	}
+	return test
 }
 
 // Keys lists, sorted, the keys of the value that are read by name.
@@ -98,14 +230,8 @@ func (r Reads) Keys() []string {
 func (r Reads) Paths() []source.Path {
 	var paths []source.Path
 	for _, key := range r.Keys() {
-		var named Reads
-		for _, node := range r {
-			if child := node.below[key]; child != nil {
-				named = append(named, child)
-			}
-		}
 		paths = append(paths, source.Path{key})
-		for _, rest := range named.Paths() {
+		for _, rest := range r.named(key).Paths() {
 			paths = append(paths, source.Path{key}.Child(rest...))
 		}
 	}

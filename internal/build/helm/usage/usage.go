@@ -6,6 +6,7 @@
 package usage
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -27,6 +28,8 @@ const (
 	Named Form = iota
 	// Tested values are asked whether they are empty.
 	Tested
+	// Defaulted values give way to true, or to another value, when they are empty or false.
+	Defaulted
 	// Inspected values are asked for their type, so the template takes several.
 	Inspected
 	// AskedIfText values are asked only whether they are a string, to be run as a template.
@@ -59,24 +62,9 @@ type Use struct {
 	Certain bool
 	// Refusing is set in a condition that leads straight to "fail".
 	Refusing bool
+	// Fallback is the value that a Defaulted one gives way to. It is nil for true.
+	Fallback source.Path
 }
-
-// A Guard asks something of a value.
-type Guard struct {
-	Path source.Path
-	// Want is a bool for what the value must be as a condition, a string that it
-	// must equal, an Unlike or an Above.
-	Want any
-	// Fallbacks are the values that stand in while this one is empty, as in
-	// "a | default b". For a use of one of them, the guard is needless.
-	Fallbacks []source.Path
-}
-
-// Unlike is a string that a value must differ from.
-type Unlike string
-
-// Above is a number that a value must exceed.
-type Above float64
 
 // Usage is what a chart and its subcharts do with their values. It depends on
 // the templates alone, and is safe for concurrent use.
@@ -85,38 +73,92 @@ type Usage struct {
 	Uses []Use
 
 	program *program
-	reads   *trie
+	walked  walked
 	// contexts are the arguments that "tpl" gets with a text that is not constant.
 	contexts value
-	// texts holds the *trie of each text that has been tried in those contexts.
+	// texts holds what is walked for each text that has been tried in those contexts.
 	texts sync.Map
+}
+
+// walked is the outcome of one walk.
+type walked struct {
+	reads *trie
+	// steps is what it cost. Past the limit, reads is nil.
+	steps int
 }
 
 type memoKey struct{ *helm.Package }
 
-// Of returns the usage of a render's chart, which is worked out once for all
-// renders of that chart.
-func Of(server *target.Server, render *helm.Render) *Usage {
-	return target.Memo(server, memoKey{render.Release.Package}, func() *Usage { return analyze(render.Chart) })
+// kept holds a usage once a walk has not been cancelled.
+type kept struct {
+	sync.Mutex
+	usage *Usage
 }
 
-func analyze(root *helm.Chart) *Usage {
-	w := newWalker(parseChart(root))
-	w.chart(root, nil)
-	return &Usage{Uses: w.uses, program: w.program, reads: newTrie(w.uses), contexts: w.contexts}
+// Of returns the usage of a render's chart, which is worked out once for all
+// renders of that chart. It has no Uses past limits.UsageSteps, or if ctx ends.
+func Of(ctx context.Context, server *target.Server, render *helm.Render) *Usage {
+	held := target.Memo(server, memoKey{render.Release.Package}, func() *kept { return &kept{} })
+	held.Lock()
+	defer held.Unlock()
+	if held.usage != nil {
+		return held.usage
+	}
+	u := analyze(ctx, render.Chart)
+	if ctx.Err() == nil {
+		held.usage = u
+	}
+	return u
+}
+
+func analyze(ctx context.Context, root *helm.Chart) *Usage {
+	w := newWalker(parseChart(root), &budget{ctx: ctx})
+	u := &Usage{program: w.program, walked: w.walk(func() { w.chart(root, nil) })}
+	if u.walked.reads != nil {
+		w.seal()
+		u.Uses, u.contexts = w.uses, w.contexts.value
+	}
+	return u
+}
+
+func (w *walker) walk(start func()) (result walked) {
+	if w.allows(func() { start(); w.settle() }) {
+		result.reads = newTrie(w.uses, w.moves)
+	}
+	result.steps = w.steps
+	return result
 }
 
 // RunsValues reports whether the chart may run a value as a template.
 func (u *Usage) RunsValues() bool { return len(u.contexts) > 0 }
 
 // Reads returns what a render can read: what the templates do, and what the
-// texts in its values and files do if they are passed to "tpl".
-func (u *Usage) Reads(render *helm.Render) Reads {
-	reads := Reads{u.reads}
-	if !u.RunsValues() {
-		return reads
+// texts in its values and files do if they are passed to "tpl". If that takes
+// more than limits.UsageSteps, or ctx ends, all counts as read and complete is false.
+func (u *Usage) Reads(ctx context.Context, render *helm.Render) (reads Reads, complete bool) {
+	total := budget{ctx: ctx}
+	complete = total.allows(func() {
+		total.spend(u.walked.steps)
+		roots := []*trie{u.walked.reads}
+		for _, text := range u.textsOf(render) {
+			result := u.walkText(ctx, text)
+			total.spend(result.steps)
+			roots = append(roots, result.reads)
+		}
+		reads = join(roots, &total)
+	})
+	if !complete {
+		return Reads{{trie: newTrie([]Use{{Form: Consumed}}, nil)}}, false
 	}
-	texts := map[string]bool{}
+	return reads, true
+}
+
+// textsOf lists, sorted, the texts that a render may run as templates.
+func (u *Usage) textsOf(render *helm.Render) []string {
+	if !u.RunsValues() || u.walked.reads.whole {
+		return nil
+	}
+	texts := maps.Clone(u.program.texts)
 	collectTexts(render.Values, texts)
 	for _, layer := range render.Layers {
 		collectTexts(layer.Values, texts)
@@ -124,17 +166,25 @@ func (u *Usage) Reads(render *helm.Render) Reads {
 	for _, chart := range Charts(render.Chart) {
 		collectTexts(chart.Defaults.Values, texts)
 	}
-	for _, text := range append(slices.Sorted(maps.Keys(texts)), u.program.texts...) {
-		known, found := u.texts.Load(text)
-		if !found {
-			w := newWalker(u.program)
-			w.frozen = true
-			w.text(text, u.contexts)
-			known, _ = u.texts.LoadOrStore(text, newTrie(w.uses))
-		}
-		reads = append(reads, known.(*trie))
+	return slices.Sorted(maps.Keys(texts))
+}
+
+func (u *Usage) walkText(ctx context.Context, text string) walked {
+	if known, found := u.texts.Load(text); found {
+		return known.(walked)
 	}
-	return reads
+	w := newWalker(u.program, &budget{ctx: ctx})
+	w.isText = true
+	result := w.walk(func() {
+		// One copy stands for all the contexts, and takes what the text sets in them.
+		copied := w.copyOf(u.contexts, nil)
+		w.contexts.add(w.flat(copied)...)
+		w.text(text, copied)
+	})
+	if ctx.Err() == nil {
+		u.texts.Store(text, result)
+	}
+	return result
 }
 
 func collectTexts(data any, texts map[string]bool) {

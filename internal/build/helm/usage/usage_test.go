@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -14,8 +15,9 @@ func usageOf(text string, values map[string]any) (*Usage, Reads) {
 		{Name: "templates/_part.tpl", File: source.NewFile("_part.tpl", []byte("{{ .part }}"))},
 		{Name: "templates/main.yaml", File: source.NewFile("main.yaml", []byte(text))},
 	}}
-	walked := analyze(chart)
-	return walked, walked.Reads(&helm.Render{Chart: chart, Values: values})
+	walked := analyze(context.Background(), chart)
+	reads, _ := walked.Reads(context.Background(), &helm.Render{Chart: chart, Values: values})
+	return walked, reads
 }
 
 func isRead(reads Reads, path string) bool {
@@ -27,6 +29,7 @@ func isRead(reads Reads, path string) bool {
 
 func TestReads(t *testing.T) {
 	const helper = `{{ define "web.h" }}{{ .in.x }}{{ end }}`
+	const returning = `{{ define "r" }} {{ if .Values.on }}{{ toYaml .Values.a }}{{ else }}{{ fail "off" }}{{ end }} {{ end }}`
 	for _, test := range []struct{ name, text, read, unread string }{
 		{"field", `{{ .Values.a.b }}`, "a.b a.b.c", "b a.c"},
 		{"both arms", `{{ if .Values.on }}{{ .Values.a }}{{ else }}{{ $.Values.b }}{{ end }}`, "on a b", "c"},
@@ -42,7 +45,7 @@ func TestReads(t *testing.T) {
 		{"default", `{{ (.Values.a | default .Values.b).x }}`, "a.x b.x", "a.y b.y"},
 		{"reassigned", `{{ $v := .Values.a }}{{ if .Values.on }}{{ $v = .Values.b }}{{ end }}{{ $v.x }}`, "a.x b.x", "b.y"},
 		{"carried round a loop", `{{ $v := dict }}{{ range until 2 }}{{ $v.x }}{{ $v = $.Values.b }}{{ end }}{{ .Values.b.z }}`, "b.x", "b.y"},
-		{"path followed in a loop", `{{ $v := .Values.a }}{{ range splitList "." "x" }}{{ $v = $v.next }}{{ end }}{{ $v.z }}`, "a.next.next.next.next.next.z", "b"},
+		{"path followed in a loop", `{{ $v := .Values.a }}{{ range splitList "." .Release.Name }}{{ $v = $v.next }}{{ end }}{{ $v.z }}`, "a.next.next.next.next.next.z", "b"},
 		{"include", helper + `{{ include "web.h" (dict "in" .Values.a "root" $) }}`, "a.x", "a.y b"},
 		{"computed name", helper + `{{ include (printf "%s.h" .Release.Name) (dict "in" .Values.a) }}`, "a.x", "a.y"},
 		{"file", `{{ include (print .Template.BasePath "/_part.tpl") .Values.a }}`, "a.part", "a.y"},
@@ -58,6 +61,27 @@ func TestReads(t *testing.T) {
 		{"no tpl", `{{ .Values.text }}`, "text", "fromText"},
 		{"tpl of a constant", `{{ tpl "{{ .Values.a }}" . }}`, "a", "fromText"},
 		{"tpl of pieces", `{{ tpl (printf "{{ .Values.%s }}" .Release.Name) . }}`, "any", ""},
+		{"arguments in a list", `{{ define "l" }}{{ (index . 0).Values.a }}{{ index . 1 }}{{ last . }}{{ end }}{{ include "l" (list . "x" .Values.b) }}`, "a b.x", "c"},
+		{"position after append", `{{ (index (prepend (list .Values.a) .Values.b) 1).x }}`, "a.x", "a.y"},
+		{"checksum", `{{ toYaml .Values | sha256sum }}{{ toJson .Values.a | sha1sum }}{{ .Values.b.x }}`, "a.any b.x", "c b.y"},
+		{"through text", `{{ (toYaml .Values.a | fromYaml).x }}{{ (tpl (toJson .Values.b) . | fromJson).x }}`, "a.x b.x", "a.y b.y"},
+		{"returned as text", returning + `{{ with include "r" . | trim }}{{ (fromYaml .).x }}{{ end }}`, "a.x", "a.y"},
+		{"returned and printed", returning + `{{ (include "r" . | fromYaml).x }}{{ include "r" . | indent 2 }}`, "a.y", "b"},
+		{"returned under a key", returning + `{{ define "k" }}k:{{ include "r" . | nindent 2 }}{{ end }}{{ (include "k" . | fromYaml).k.x }}{{ .Values.a.z }}`, "a.x", "b"},
+		{"returned before text", returning + `{{ define "k" }}{{ include "r" . }}{{ .Values.b }}{{ end }}{{ (include "k" . | fromYaml).x }}`, "a.y b.x", "c"},
+		{"text that is edited", `{{ (toYaml .Values.a | replace "y" "x" | fromYaml).x }}`, "a.y", "b"},
+		{"values put back", `{{ $_ := set . "Values" (merge (deepCopy .Values.common) (omit .Values "common")) }}{{ .Values.a.x }}`, "a.x common.a.x", "b a.y common.b"},
+		{"moved within values", `{{ .Values.a.k.x }}{{ $_ := set .Values.a "k" .Values.b }}{{ $_ := merge .Values.b .Values.c }}`, "b.x c.x", "b.y c.y"},
+		{"moved under any key", `{{ .Values.a.k.x }}{{ $_ := set .Values.a .Release.Name (dict "x" .Values.b) }}{{ .Values.b.z }}`, "b.any", "c"},
+		{"moved into what is printed", `{{ toYaml .Values.a }}{{ $_ := set .Values.a.deep "k" .Values.b }}{{ .Values.b.z }}`, "b.any", "c"},
+		{"picked", `{{ toYaml (pick .Values "a") }}`, "a.x", "b"},
+		{"keys of a dict", `{{ range $k, $_ := dict "a" 1 }}{{ index $.Values $k }}{{ end }}`, "a", "b"},
+		{"path as a text", `{{ $v := .Values }}{{ range splitList "." "a.b" }}{{ $v = index $v . }}{{ end }}{{ $v }}`, "a.b.x", "b a.a"},
+		{"path that may stop short", `{{ $v := .Values.a }}{{ range list "b" "c" }}{{ $v = index $v . }}{{ if $v.on }}{{ break }}{{ end }}{{ end }}{{ $v.x }}`, "a.b.x a.b.c.x", "b"},
+		{"name from a helper", `{{ define "n" }}{{ if .Values.on }}a{{ else }}b{{ end }}{{ end }}{{ index .Values (include "n" .) }}`, "a b", "c"},
+		{"argument never given", `{{ define "o" }}{{ if .all }}{{ toYaml .root }}{{ end }}{{ end }}{{ include "o" (dict "root" .) }}`, "", "a"},
+		{"argument given later", `{{ define "o" }}{{ if .all }}{{ .root.Values.a }}{{ end }}{{ end }}{{ $d := dict "root" . }}{{ range until 2 }}{{ include "o" $d }}{{ $_ := set $d "all" true }}{{ end }}`, "a", "b"},
+		{"recursion with the root", `{{ define "r" }}{{ .v.x }}{{ .root.Values.b }}{{ include "r" (dict "root" .root "v" .v.next) }}{{ end }}{{ include "r" (dict "root" . "v" .Values.a) }}`, "b a.next.next.next.next.x", "c a.y"},
 		{"broken", `{{ if }}`, "any.thing", ""},
 	} {
 		_, reads := usageOf(test.text, map[string]any{"text": "{{ .Values.fromText }}", "alert": "{{ $labels.job }}"})
@@ -108,6 +132,36 @@ func TestGuardsThatDoubleAreBounded(t *testing.T) {
 	walked, _ := usageOf(`{{ $x := .Values.a }}`+strings.Repeat(`{{ $x := and $x $x }}`, 12)+`{{ if $x }}{{ .Values.c }}{{ end }}`, nil)
 	if got := len(walked.Uses[len(walked.Uses)-1].Guards); got != maxGuards {
 		t.Errorf("got %d guards, want %d", got, maxGuards)
+	}
+}
+
+// helpers returns templates "h0" to "hN", of which each calls the one before it twice.
+func helpers(levels int, prelude, argument string) string {
+	text := `{{ define "h0" }}{{ $v := . }}{{ range .route }}{{ $v = get $v . }}{{ end }}{{ .root.Values.a }}{{ end }}`
+	for level := 1; level <= levels; level++ {
+		call := fmt.Sprintf(`{{ include "h%d" %s }}`, level-1, argument)
+		text += fmt.Sprintf(`{{ define "h%d" }}%s%s%s{{ end }}`, level, prelude, call, call)
+	}
+	return text + fmt.Sprintf(`{{ include "h%d" (dict "root" . "route" (list "by")) }}`, levels)
+}
+
+func TestHelpersThatShareAGrowingDictAreWalkedInFull(t *testing.T) {
+	walked, reads := usageOf(helpers(40, `{{ $_ := set . "seen" (dict "by" .root.Values.parts) }}`, "."), nil)
+	if !isRead(reads, "a") || isRead(reads, "b") || walked.walked.steps > 100_000 {
+		t.Errorf("a is read: %t, b is read: %t, after %d steps", isRead(reads, "a"), isRead(reads, "b"), walked.walked.steps)
+	}
+}
+
+func TestAWalkThatCannotEndReadsEverything(t *testing.T) {
+	chart := &helm.Chart{Key: "web", Templates: []helm.Template{
+		{Name: "templates/main.yaml", File: source.NewFile("main.yaml", []byte(helpers(40, "", `(dict "root" .root)`)))},
+	}}
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, ctx := range []context.Context{t.Context(), cancelled} {
+		if reads, complete := analyze(ctx, chart).Reads(ctx, &helm.Render{Chart: chart}); complete || !isRead(reads, "b") {
+			t.Errorf("complete: %t, b is read: %t", complete, isRead(reads, "b"))
+		}
 	}
 }
 

@@ -1,17 +1,18 @@
 package usage
 
 import (
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // A value is everything that an expression may be. Each of its members is a
-// *ref, a *box or a string, which may have gaps.
+// *ref, a *box, an *encoding, a position or a string, which may have gaps. It is
+// empty for a key that no map can have.
 type value []any
+
+// A position is a whole number that a template spells, which may index a list.
+type position int
 
 // gap stands for the part of a string that is not known.
 const gap = "\x00"
@@ -21,12 +22,13 @@ const gap = "\x00"
 var opaque = value{gap}
 
 // maxStrings bounds the strings that one value lists before it is just opaque.
-const maxStrings = 32
+const maxStrings = 64
 
 // A ref is the value at one path. There is one ref for each path.
 type ref struct {
-	path  source.Path
-	below map[any]*ref
+	path   source.Path
+	parent *ref
+	below  map[any]*ref
 }
 
 func (r *ref) at(path ...any) *ref {
@@ -35,79 +37,87 @@ func (r *ref) at(path ...any) *ref {
 			if r.below == nil {
 				r.below = map[any]*ref{}
 			}
-			r.below[step] = &ref{path: r.path.Child(step)}
+			r.below[step] = &ref{path: r.path.Child(step), parent: r}
 		}
 		r = r.below[step]
 	}
 	return r
 }
 
-// A box is a map or list that a template makes, or the "." that Helm starts it with.
-type box struct {
-	fields map[string]value
-	// rest is what lies under the keys or indexes that are not known.
-	rest value
-	// merged are the maps or lists whose contents it also has.
-	merged value
-	// born orders boxes and variables by age. It is 0 for the boxes that all
-	// templates share.
-	born int
+// A memberSet collects members once each, in the order in which they come.
+type memberSet struct {
+	value
+	// index is made once a search of the list would cost more.
+	index map[any]bool
+	texts int
+}
+
+func (s *memberSet) has(member any) bool {
+	if s.index != nil {
+		return s.index[member]
+	}
+	return slices.Contains(s.value, member)
+}
+
+func (s *memberSet) add(members ...any) {
+	const longestSearch = 16
+	for _, member := range members {
+		if s.has(member) {
+			continue
+		}
+		if text, isText := member.(string); isText {
+			if s.texts++; s.texts > maxStrings {
+				if member = blur(text); s.has(member) {
+					continue
+				}
+			}
+		}
+		s.value = append(s.value, member)
+		if s.index != nil {
+			s.index[member] = true
+		} else if len(s.value) > longestSearch {
+			s.index = make(map[any]bool, 2*len(s.value))
+			for _, held := range s.value {
+				s.index[held] = true
+			}
+		}
+	}
 }
 
 func union(values ...value) value {
-	var all value
-	texts := 0
+	var all memberSet
 	for _, v := range values {
-		for _, member := range v {
-			if _, isText := member.(string); isText {
-				if texts++; texts > maxStrings {
-					member = gap
-				}
-			}
-			if !slices.Contains(all, member) {
-				all = append(all, member)
-			}
-		}
+		all.add(v...)
 	}
-	return all
+	return all.value
 }
 
-// flat returns the members of a value and of all that is merged into them.
-func (v value) flat() value {
-	all := slices.Clone(v)
-	for i := 0; i < len(all); i++ {
-		if b, isBox := all[i].(*box); isBox && len(b.merged) > 0 {
-			all = union(all, b.merged)
-		}
-	}
-	return all
-}
-
-// contents returns what a box holds itself, in a stable order.
-func (b *box) contents() value {
-	parts := []value{b.rest}
-	for _, key := range slices.Sorted(maps.Keys(b.fields)) {
-		parts = append(parts, b.fields[key])
-	}
-	return union(parts...)
-}
-
-// strings returns the texts that a value may be.
+// strings returns the texts that a value may be. A map or a list is none.
 func (v value) strings() []string {
 	var texts []string
+	hasGap := false
 	for _, member := range v {
 		text, isText := member.(string)
-		if !isText {
+		if _, isBox := member.(*box); isBox {
+			continue
+		} else if !isText {
 			text = gap
 		}
-		if !slices.Contains(texts, text) {
+		if text != gap || !hasGap {
 			texts = append(texts, text)
 		}
-	}
-	if len(texts) == 0 {
-		return []string{gap}
+		hasGap = hasGap || text == gap
 	}
 	return texts
+}
+
+func isRef(member any) bool {
+	_, is := member.(*ref)
+	return is
+}
+
+func (v value) refs() value {
+	return slices.DeleteFunc(slices.Clone(v), func(member any) bool { return !isRef(member) })
 }
 
 // only returns the ref that a value surely is, or nil.
@@ -117,34 +127,4 @@ func (v value) only() *ref {
 	}
 	r, _ := v[0].(*ref)
 	return r
-}
-
-// fingerprint is equal for two values that a template cannot tell apart.
-func (v value) fingerprint() string {
-	var text strings.Builder
-	v.describe(&text, map[*box]int{})
-	return text.String()
-}
-
-func (v value) describe(text *strings.Builder, seen map[*box]int) {
-	for _, member := range v {
-		b, isBox := member.(*box)
-		switch constant, isText := member.(string); {
-		case isText:
-			fmt.Fprintf(text, "%q", constant)
-		case !isBox || b.born == 0:
-			fmt.Fprintf(text, "%p,", member)
-		case seen[b] > 0:
-			fmt.Fprintf(text, "#%d,", seen[b])
-		default:
-			seen[b] = len(seen) + 1
-			for _, key := range slices.Sorted(maps.Keys(b.fields)) {
-				fmt.Fprintf(text, "%q:", key)
-				b.fields[key].describe(text, seen)
-			}
-			b.rest.describe(text, seen)
-			b.merged.describe(text, seen)
-		}
-	}
-	text.WriteByte(';')
 }

@@ -2,7 +2,6 @@ package usage
 
 import (
 	"bytes"
-	"math"
 	"path"
 	"slices"
 	"strings"
@@ -12,54 +11,62 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-// maxSteps bounds one walk. Past it, every value counts as read.
-const maxSteps = 500_000
-
 // A walker runs templates on every branch at once.
 type walker struct {
+	*budget
 	program  *program
 	top      *ref
 	uses     []Use
 	recorded map[useKey]bool
-	contexts value
-	// finished holds the calls that need not be walked again, and active those
-	// that are under way.
-	finished map[call]bool
-	active   []call
-	// outputs holds what each call that has been walked can print.
-	outputs map[call][]choice
-	steps   int
+	moves    []move
+	moved    map[move]bool
+	// contexts are the arguments that "tpl" gets with a text that is not constant.
+	contexts memberSet
 	// texts are the parsed arguments of "tpl".
 	texts map[string]map[string]*parse.Tree
-	// frozen is set when the boxes in reach belong to another walk.
-	frozen bool
+	// isText is set for the walk of one value in the contexts of a chart's walk.
+	isText bool
 
-	// clock dates boxes and variables. oldestChange is the birth of the oldest
-	// that has grown, and whatever is added to one born before settleBefore
-	// counts as read.
-	clock, oldestChange, settleBefore int
+	calls map[callKey]*call
+	// queue holds the calls to walk again.
+	queue     []*call
+	boxes     map[origin]*box
+	encodings map[*box]*encoding
+	// encoding holds those whose contents are being used, as they may hold themselves.
+	encoding map[*encoding]bool
 
+	// node is the function or "template" action that is being evaluated.
+	node parse.Node
+	// printed is what the running template may have printed so far.
+	printed value
 	frame
 }
 
 // A frame is where the walk stands. Each construct restores it when it ends.
 type frame struct {
-	at        site
+	place
+	running   *call
 	dot       value
 	variables []*variable
-	guards    []Guard
+	// depth counts the branches and loops around this point of the template.
+	depth int
 	// output collects what the running template prints, and callerGuards counts
 	// the guards that held before it began.
 	output       *[]choice
 	callerGuards int
+}
 
+// A place is what a use records of where the walk stands.
+type place struct {
+	at                 site
+	guards             []Guard
 	guessing, refusing bool
 }
 
 type variable struct {
 	name string
 	term
-	born int
+	depth int
 }
 
 // A site is a place in a template.
@@ -82,11 +89,20 @@ func (s site) span() source.Span {
 	return s.file.Span(start, s.offset+len(strings.TrimRight(inside, "- \t\n")))
 }
 
-func newWalker(p *program) *walker {
+func newWalker(p *program, steps *budget) *walker {
 	return &walker{
-		program: p, top: &ref{}, recorded: map[useKey]bool{}, finished: map[call]bool{}, outputs: map[call][]choice{},
-		texts: map[string]map[string]*parse.Tree{}, oldestChange: math.MaxInt,
+		budget: steps, program: p, top: &ref{}, recorded: map[useKey]bool{}, moved: map[move]bool{},
+		texts: map[string]map[string]*parse.Tree{}, calls: map[callKey]*call{},
+		boxes: map[origin]*box{}, encodings: map[*box]*encoding{}, encoding: map[*encoding]bool{},
 	}
+}
+
+// guess runs a part of the walk in which no use is certain.
+func (w *walker) guess(walk func()) {
+	wasGuessing := w.guessing
+	w.guessing = true
+	walk()
+	w.guessing = wasGuessing
 }
 
 // chart walks the files that Helm renders, and returns the "." that they get.
@@ -99,22 +115,24 @@ func (w *walker) chart(chart *helm.Chart, guards []Guard) value {
 		subcharts[subchart.Key] = w.chart(subchart, guards)
 	}
 	values := value{w.top.at(chart.Path...)}
-	root := value{&box{fields: map[string]value{
-		"Values":    values,
-		"Subcharts": {&box{fields: subcharts}},
-		"Chart":     {&box{fields: map[string]value{"Name": {chart.Key}}}},
-		"Template":  {&box{fields: map[string]value{"BasePath": {chart.FullPath() + "/templates"}}}},
-	}}}
+	name := chart.FullPath()
 	w.frame = frame{}
+	root := w.builtIn(name, false, map[string]value{
+		"Values":    values,
+		"Subcharts": w.builtIn(name+".Subcharts", false, subcharts),
+		"Chart":     w.builtIn(name+".Chart", true, map[string]value{"Name": {chart.Key}}),
+		"Template":  w.builtIn(name+".Template", true, map[string]value{"BasePath": {name + "/templates"}}),
+		"Release":   opaque, "Capabilities": opaque, "Files": opaque,
+	})
 	w.readByHelm(chart)
 	if chart.Absent || w.program.broken {
 		w.use(values, Consumed)
 	}
 	for _, template := range chart.Templates {
 		if !chart.Library && !strings.HasPrefix(path.Base(template.Name), "_") {
-			w.frame = frame{guards: guards}
-			for _, body := range w.program.named(chart.FullPath() + "/" + template.Name) {
-				w.call(body, root)
+			w.frame = frame{place: place{guards: guards}}
+			for _, body := range w.program.named(name + "/" + template.Name) {
+				w.call(body, root, true)
 			}
 		}
 	}
@@ -141,19 +159,18 @@ func (w *walker) list(list *parse.ListNode) {
 		return
 	}
 	for _, node := range list.Nodes {
-		if w.steps++; w.steps > maxSteps {
-			w.record(w.top, Consumed, false)
-			return
-		}
+		w.spend(1)
 		w.at.offset = int(node.Position())
 		switch node := node.(type) {
 		case *parse.TextNode:
-			if text := bytes.TrimSpace(node.Text); len(text) > 0 {
+			const longestName = 128
+			if text := bytes.TrimSpace(node.Text); len(text) > longestName || len(text) > 0 && w.running.isFile {
+				w.prints(term{value: opaque})
+			} else if len(text) > 0 {
 				w.prints(term{value: value{string(text)}})
 			}
 		case *parse.ActionNode:
 			if result := w.pipeline(node.Pipe); len(node.Pipe.Decl) == 0 {
-				w.use(result.value, Printed)
 				w.prints(result)
 			}
 		case *parse.IfNode:
@@ -163,7 +180,9 @@ func (w *walker) list(list *parse.ListNode) {
 		case *parse.RangeNode:
 			w.loop(node)
 		case *parse.TemplateNode:
-			w.prints(w.include(value{node.Name}, w.pipeline(node.Pipe).value))
+			argument := w.pipeline(node.Pipe).value
+			w.node = node
+			w.prints(w.include(value{node.Name}, argument))
 		}
 	}
 }
@@ -175,16 +194,21 @@ func (w *walker) branch(node *parse.BranchNode) {
 	condition := w.pipeline(node.Pipe)
 	w.use(condition.value, Tested)
 	w.refusing = outer.refusing
-	inner := w.frame
-	if node.NodeType == parse.NodeWith {
-		w.dot = condition.value
+	w.depth++
+	inner, before := w.frame, w.printed
+	var printed value
+	if len(condition.value) > 0 { // else it asks for an argument that no caller gives
+		if node.NodeType == parse.NodeWith {
+			w.dot = condition.value
+		}
+		w.guards = allOf(outer.guards, condition.when(true))
+		w.list(node.List)
+		printed = w.printed
 	}
-	w.guards = allOf(outer.guards, condition.when(true))
-	w.list(node.List)
-	w.frame = inner
+	w.frame, w.printed = inner, before
 	w.guards = allOf(outer.guards, condition.when(false))
 	w.list(node.ElseList)
-	w.frame = outer
+	w.frame, w.printed = outer, union(printed, w.printed)
 }
 
 // fails reports whether a list calls "fail" on every path through it.
@@ -196,45 +220,4 @@ func fails(list *parse.ListNode) bool {
 			return isFunction && function.Ident == "fail"
 		})
 	})
-}
-
-// loop walks a "range" until a pass changes nothing outside it. What still
-// grows on the third pass, as a path that is followed step by step does,
-// counts as read in full.
-func (w *walker) loop(node *parse.RangeNode) {
-	const passes = 3
-	outer, settleBefore := w.frame, w.settleBefore
-	ranged := w.commands(node.Pipe).value
-	w.use(ranged, Ranged)
-	for pass, changed := 1, true; changed && pass <= passes; pass++ {
-		if pass == passes {
-			w.settleBefore = w.clock + 1
-		}
-		changed = w.changesOlder(func() {
-			w.dot = w.lookup(ranged, gap)
-			for i, declared := range node.Pipe.Decl {
-				bound := w.dot
-				if i < len(node.Pipe.Decl)-1 {
-					bound = opaque
-				}
-				w.bind(declared.Ident[0], term{value: bound}, node.Pipe.IsAssign)
-			}
-			w.list(node.List)
-			w.frame = outer
-		})
-	}
-	w.settleBefore = settleBefore
-	w.list(node.ElseList)
-	w.frame = outer
-}
-
-// changesOlder runs a part of the walk, and reports whether it changed a box or
-// a variable that was there before.
-func (w *walker) changesOlder(walk func()) bool {
-	start, earlier := w.clock, w.oldestChange
-	w.oldestChange = math.MaxInt
-	walk()
-	changed := w.oldestChange <= start
-	w.oldestChange = min(w.oldestChange, earlier)
-	return changed
 }
