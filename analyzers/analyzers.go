@@ -12,9 +12,11 @@ import (
 	"github.com/kval-lint/kval-lint/analyzers/customresource"
 	"github.com/kval-lint/kval-lint/analyzers/deployfields"
 	"github.com/kval-lint/kval-lint/analyzers/kustomization"
+	"github.com/kval-lint/kval-lint/analyzers/switches"
 	"github.com/kval-lint/kval-lint/analyzers/syntax"
 	"github.com/kval-lint/kval-lint/analyzers/unknownfield"
 	"github.com/kval-lint/kval-lint/analyzers/unusedvalues"
+	"github.com/kval-lint/kval-lint/analyzers/valuepaths"
 	"github.com/kval-lint/kval-lint/analyzers/values"
 	"github.com/kval-lint/kval-lint/analyzers/valuesschema"
 )
@@ -29,9 +31,11 @@ func All() []*analysis.Analyzer {
 		customresource.Analyzer,
 		deployfields.Analyzer,
 		kustomization.Analyzer,
+		switches.Analyzer,
 		syntax.Analyzer,
 		unknownfield.Analyzer,
 		unusedvalues.Analyzer,
+		valuepaths.Analyzer,
 		values.Analyzer,
 		valuesschema.Analyzer,
 	}
