@@ -136,7 +136,7 @@ func TestSecretsInChartsAreNotRepeated(t *testing.T) {
 			t.Errorf("a finding repeats a secret: %s", text)
 		}
 		at := findings[i].Span
-		if line := at.From().Line; strings.Contains(at.File.Line(line), "hunter2") && !at.File.Concealed(line) {
+		if line := at.From().Line; strings.Contains(at.File.Line(line), "hunter2") && !findings[i].HidesLine() {
 			t.Errorf("%s would be shown in an excerpt", at)
 		}
 	}

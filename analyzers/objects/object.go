@@ -85,9 +85,5 @@ func (o *Object) KeyRange(path ...any) analysis.Range { return o.locate(path, so
 func (o *Object) ValueRange(path ...any) analysis.Range { return o.locate(path, source.Value) }
 
 func (o *Object) locate(path source.Path, part source.Part) analysis.Range {
-	location := o.member.Origin.Locate(path, part)
-	if o.member.IsSecret(path) {
-		location.Span.Conceal()
-	}
-	return o.scope.Range(location)
+	return o.scope.Range(o.member.Origin.Locate(path, part))
 }

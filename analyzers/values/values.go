@@ -14,6 +14,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/build/helm/usage"
 	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
 	"github.com/kval-lint/kval-lint/internal/scope"
@@ -96,7 +97,7 @@ func (c check) missingDocuments() {
 		} else if why := scope.Of(c.pass).Server.Remote.Absence(remote.File{URL: missing.URL}); why.Reason != "" {
 			reason = "could not be fetched: " + why.Reason
 		}
-		message := fmt.Sprintf("values were not checked against %s, which %s", jsonschema.Redact(missing.URL), reason)
+		message := fmt.Sprintf("values were not checked against %s, which %s", secret.Address(missing.URL), reason)
 		c.reportInSchema(c.schema.Locate(missing.Path, source.Value), rule, message, "")
 	}
 }

@@ -52,9 +52,6 @@ func (v *Values) AddText(text Field, sensitive bool) {
 		return
 	}
 	file := source.EmbedAt(text.Text(), text.Origin)
-	if sensitive {
-		file.Conceal()
-	}
 	layer, problems := readLayer(file, sensitive)
 	open := blockVariable.MatchString(file.Text)
 	if len(problems) > 0 && (open || parsesOnceFilled(file.Text)) {
@@ -74,9 +71,6 @@ func parsesOnceFilled(text string) bool {
 
 // AddFile adds a values file.
 func (v *Values) AddFile(file *source.File, sensitive bool) {
-	if sensitive {
-		file.Conceal()
-	}
 	layer, problems := readLayer(file, sensitive)
 	v.Layers, v.Problems = append(v.Layers, layer), append(v.Problems, problems...)
 }
@@ -87,7 +81,7 @@ func readLayer(file *source.File, sensitive bool) (helm.Layer, []model.Finding) 
 	for i, problem := range problems {
 		if sensitive && problem.Rule == model.RuleSyntax {
 			// A parser's message may quote the text.
-			problems[i] = model.Finding{Rule: problem.Rule, Span: problem.Span, Message: "these secret values are not a valid YAML map"}
+			problems[i] = model.At(source.Location{Span: problem.Span, Secret: true}, problem.Rule, "these secret values are not a valid YAML map")
 		}
 	}
 	return layer, problems
@@ -192,9 +186,6 @@ func (v *Values) AddSetting(setting Setting) {
 		finding := written.Finding(RuleShadowed, fmt.Sprintf("Helm cuts the value of %q short at a comma, and takes the rest for other names", name))
 		finding.Help = "put a backslash before the comma"
 		v.Problems = append(v.Problems, finding)
-	}
-	if setting.Sensitive {
-		written.At().Span.Conceal()
 	}
 	v.Layers = append(v.Layers, helm.Layer{Set: set, Origin: written.Place(), Sensitive: setting.Sensitive})
 }

@@ -5,10 +5,12 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 	"github.com/kval-lint/kval-lint/internal/kube/target"
@@ -140,13 +142,19 @@ func (c *check) secondPass(tasks []*task) {
 			files.Use(t.Repo)
 			units[i] = c.Unit(t.Job)
 		}
-		whole := model.NewCluster(tasks[0].Cluster, slices.DeleteFunc(slices.Clone(units), func(u *model.Unit) bool { return u == nil }))
+		built := slices.DeleteFunc(slices.Clone(units), func(u *model.Unit) bool { return u == nil })
+		whole := model.NewCluster(tasks[0].Cluster, built)
 		found := make([][]unitFinding, len(tasks))
 		c.env.InParallel(c.ctx, len(tasks), func(i int) {
 			if units[i] != nil {
 				found[i] = c.suite.judgeTogether(c.ctx, c.server(files), units[i], whole)
 			}
 		})
+		// A rule across units may quote the Secret of another.
+		gate := sync.OnceValue(func() *secret.Gate { return model.GateOfObjects(built) })
+		for _, findings := range found {
+			guard(findings, gate)
+		}
 		return found
 	})
 	for i, t := range tasks {

@@ -13,6 +13,8 @@ var RuleInactive = model.Documented("inactive-patch")
 type unitFinding struct {
 	model.Finding
 	unit string
+	// worded is the message before the gate. It never leaves the engine.
+	worded string
 }
 
 // finish is the one way out for the findings of every builder and analyzer. It
@@ -27,7 +29,7 @@ func finish(unit *model.Unit, findings []model.Finding) (finished []unitFinding)
 			continue
 		}
 		if finding, kept = weighed(unit.Purpose, finding); kept {
-			finished = append(finished, unitFinding{finding, unit.Name})
+			finished = append(finished, unitFinding{Finding: finding, unit: unit.Name})
 		}
 	}
 	return finished

@@ -24,6 +24,7 @@ func merge(outcomes []outcome) *Result {
 	slices.SortFunc(result.Files, func(a, b *source.File) int { return cmp.Compare(a.Path, b.Path) })
 	result.Files = slices.Compact(result.Files)
 
+	shareSecrecy(all)
 	slices.SortStableFunc(all, func(a, b unitFinding) int { return cmp.Or(compareFaults(a, b), cmp.Compare(a.unit, b.unit)) })
 	kindsNoted := map[string]bool{}
 	for len(all) > 0 {
@@ -79,6 +80,9 @@ func mergeEqual(equal []unitFinding) model.Finding {
 		}
 		// It is as grave as it is in any unit.
 		finding.Lowered = min(finding.Lowered, other.Lowered)
+		if !slices.Equal(finding.Hidden, other.Hidden) {
+			finding.Hidden = slices.Concat(finding.Hidden, other.Hidden)
+		}
 		// A fix must be sure in every unit that shares the line.
 		if len(other.Edits) == 0 {
 			finding.Edits = nil

@@ -72,6 +72,7 @@ func (s *suite) judge(ctx context.Context, server *target.Server, unit *model.Un
 		out.findings = append(out.findings, finish(in.Unit, in.Findings)...)
 		out.counts.Add(count(part, in))
 	}
+	guard(out.findings, unit.Gate)
 	return out
 }
 
@@ -80,7 +81,9 @@ func (s *suite) judgeTogether(ctx context.Context, server *target.Server, unit *
 	in := s.newScope(ctx, server, unit, unit.Deployment)
 	in.Cluster = cluster
 	analyze(in, s.second)
-	return finish(in.Unit, in.Findings)
+	findings := finish(in.Unit, in.Findings)
+	guard(findings, unit.Gate)
+	return findings
 }
 
 // newScope takes the skipped and rejected kinds out of a unit.

@@ -4,9 +4,6 @@ package kube
 
 import (
 	"fmt"
-	"regexp"
-	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
@@ -100,24 +97,6 @@ var classRules = map[explain.Class]*model.Rule{
 	explain.Invalid: model.RuleInvalidValue, explain.Warning: RuleWarning, explain.Unknowable: model.RuleUnknownValue,
 }
 
-// withoutValue hides a value that only its origin knows to be a secret. A verdict
-// is shared by equal objects, so it was worded without that knowledge.
-func (j Judged) withoutValue(fault explain.Fault) explain.Fault {
-	if fault.Part == source.Key && j.IsSecret(fault.Path) {
-		// A line of an env file that is not KEY=value is all key.
-		fault.Message = strings.ReplaceAll(fault.Message, strconv.Quote(fault.Path.Key()), "***")
-		fault.Path = fault.Path.Parent()
-		return fault
-	}
-	value, _ := fault.Path.Lookup(j.Data)
-	if shown := explain.Show(j.Object, fault.Path, value); shown != "" {
-		quoted := regexp.MustCompile(`(^| )` + regexp.QuoteMeta(shown) + `($|[ ,:;])`)
-		fault.Message = quoted.ReplaceAllString(fault.Message, "${1}***$2")
-		fault.Guess, fault.Help, fault.Edits = "", "", nil
-	}
-	return fault
-}
-
 // Finding traces a fault to the line to edit.
 func (j Judged) Finding(fault explain.Fault) model.Finding {
 	return j.FindingOf(classRules[fault.Class], fault)
@@ -127,9 +106,6 @@ func (j Judged) Finding(fault explain.Fault) model.Finding {
 func (j Judged) FindingOf(rule *model.Rule, fault explain.Fault) model.Finding {
 	own := j.Origin.Locate(fault.Path, fault.Part)
 	location := j.cause(fault, own)
-	if own.Secret {
-		fault = j.withoutValue(fault)
-	}
 	finding := model.At(location, rule, fault.String())
 	finding.Help = fault.Help
 	if j.MayBePatch && fault.Class == explain.Missing && fault.Help == "" {
@@ -145,12 +121,6 @@ func (j Judged) FindingOf(rule *model.Rule, fault explain.Fault) model.Finding {
 		finding.Notes = append(finding.Notes, source.Related{Span: other.Span, Message: fault.Relation})
 		if other.Trust == source.Unknown {
 			finding = model.At(location.AtMost(source.Unknown), rule, fault.String())
-		}
-	}
-	if j.IsSecret(fault.Path) || explain.HoldsNamedSecret(j.Object, fault.Path) {
-		location.Span.Conceal()
-		for _, via := range location.Via {
-			via.Span.Conceal()
 		}
 	}
 	if fault.Edits != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/once"
+	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
@@ -151,5 +152,5 @@ func display(name string) string {
 	if !isURL(name) {
 		return name
 	}
-	return jsonschema.Redact(name)
+	return secret.Address(name)
 }

@@ -68,9 +68,8 @@ func (s *schema) finding(object *model.Object, violation jsonschema.Violation) m
 		location = location.AtMost(source.Unknown)
 	}
 	message := violation.Message
-	if object.IsSecret(violation.Path) || location.Span.File != nil && location.Span.File.Concealed(location.Span.From().Line) {
+	if object.IsSecret(violation.Path) {
 		message = violation.Discreet
-		location.Span.Conceal()
 	}
 	finding := model.At(location, rules[violation.Kind], message)
 	finding.Notes = append(finding.Notes, source.Related{Message: "checked against " + s.name})

@@ -66,9 +66,6 @@ func (r *Render) newStop(failure templates.Failure) stop {
 			}
 		}
 	}
-	if s.Kind == templates.Broken || isRefusal(failure) { // the other messages hold no values
-		s.Message = r.redact(s.Message, slices.Concat(pathsOf(s.Action.AllReads()), s.operands))
-	}
 	s.Message = strings.Join(strings.Fields(s.Message), " ")
 	if len(s.Message) > maxMessageBytes {
 		s.Message = strings.ToValidUTF8(s.Message[:maxMessageBytes], "") + "..."

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
@@ -77,7 +78,6 @@ func ReadLayer(file *source.File) (Layer, []model.Finding) {
 	for _, document := range layer.documents {
 		switch {
 		case document.Err != nil:
-			concealIfSecret(document.Err.Span)
 			problems = append(problems, model.SyntaxFinding(document.Err))
 		case document.Fields() == nil:
 			problems = append(problems, model.At(document.Locate(nil, source.Value), model.RuleSyntax, "values must be a map of keys to values"))
@@ -183,8 +183,8 @@ func (l *Layer) applySet(merged map[string]any) []model.Finding {
 	if strings.Contains(err.Error(), "interface conversion") {
 		finding = model.At(at, model.RuleSyntax, "Helm cannot apply this value: its name treats as a map or list what an earlier value made something else")
 	}
-	if name, _, _ := strings.Cut(l.Set.Expression, "="); l.Sensitive || source.NamesSecret(name) {
-		at.Span.Conceal()
+	if name, _, _ := strings.Cut(l.Set.Expression, "="); l.Sensitive || secret.IsName(name) {
+		at.Secret = true
 		finding = model.At(at, model.RuleSyntax, fmt.Sprintf("Helm cannot apply the value of %q", name))
 	}
 	if strings.Contains(err.Error(), "has no value") {

@@ -190,9 +190,7 @@ func (m *manifest) blameCopiedText(writer templates.Segment) (blame, bool) {
 		if at, found := find(text); found {
 			b := blame{writer: writer, value: c.path, onValue: true, trust: source.Derived}
 			if file := source.Embed(text, m.render.Locate(c.path, source.Value).Span); file.Text == text {
-				if b.line = spanAt(file, at); m.render.IsSensitive(c.path) {
-					b.line.Conceal()
-				}
+				b.line = spanAt(file, at)
 			}
 			return b, true
 		}

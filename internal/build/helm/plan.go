@@ -204,11 +204,6 @@ func (b *Builder) newJob(set model.ValueSet, own authored) *job.Job {
 	planned.Build = func(ctx context.Context) *model.Unit {
 		release, problems := b.withFiles(release, set.Files)
 		unit := b.Render(ctx, release)
-		if render, isRender := model.StageOf[*Render](unit); isRender {
-			for _, problem := range problems {
-				render.concealSecretKeys(problem.Span)
-			}
-		}
 		unit.Problems = append(unit.Problems, problems...)
 		return unit
 	}

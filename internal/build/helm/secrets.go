@@ -1,12 +1,12 @@
 package helm
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
+	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/ground/suggest"
 )
@@ -14,10 +14,8 @@ import (
 // IsSensitive reports whether the value at a path must not be printed: it is
 // under a key such as password, is from a sensitive layer, or reaches a Secret.
 func (r *Render) IsSensitive(path source.Path) bool {
-	for _, step := range path {
-		if key, _ := step.(string); source.NamesSecret(key) {
-			return true
-		}
+	if secret.IsField(r.Values, path) && !source.IsEmpty(r.value(path)) {
+		return true
 	}
 	if w, isSet := r.writer(path); isSet && w.layer.Sensitive {
 		return true
@@ -90,7 +88,7 @@ func (m *manifest) secretWriters() []templates.Segment {
 	return writers
 }
 
-// guardOrigins makes the origins of all values conceal what is sensitive, and
+// guardOrigins makes the origins of all values mark what is sensitive, and
 // gives a --set expression the trust that it deserves.
 func (r *Render) guardOrigins() {
 	for i := range r.Layers {
@@ -107,11 +105,7 @@ func (r *Render) guardOrigin(layer *Layer, prefix source.Path) {
 	inner := layer.Origin
 	layer.Origin = source.OriginFunc(func(path source.Path, part source.Part) source.Location {
 		location := inner.Locate(path, part)
-		sensitive := layer.Sensitive || r.IsSensitive(prefix.Child(path...))
-		if r.concealSecretKeys(location.Span); sensitive {
-			location.Span.Conceal()
-			location.Secret = true
-		}
+		location.Secret = location.Secret || layer.Sensitive || r.IsSensitive(prefix.Child(path...))
 		if layer.Set == nil {
 			return location
 		}
@@ -123,48 +117,57 @@ func (r *Render) guardOrigin(layer *Layer, prefix source.Path) {
 	})
 }
 
-// concealIfSecret hides a line that sets something like a password, whatever on
-// it is at fault.
-func concealIfSecret(span source.Span) {
-	if !span.IsZero() && source.SetsSecret(span.File.Line(span.From().Line)) {
-		span.Conceal()
+// Secrets implements model.SecretHolder with the sensitive values, whether or not
+// they were rendered, and those that a later layer overrides.
+func (r *Render) Secrets() secret.Known {
+	known := secret.Known{MayHold: r.setsSecretKey()}
+	add := func(layer Layer, prefix source.Path) {
+		source.Walk(layer.Values, nil, func(path source.Path, data any) {
+			if source.IsCollection(data) || source.IsEmpty(data) {
+				return
+			}
+			isPlain := secret.IsField(layer.Values, path) || layer.Sensitive && layer.Set != nil
+			if isPlain || layer.Sensitive || slices.ContainsFunc(r.secrets(), prefix.Child(path...).HasPrefix) {
+				known.Values = append(known.Values, secret.Value{Data: data, Origin: source.Below(layer.Origin, path...), Incidental: !isPlain})
+			}
+		})
 	}
+	for _, layer := range r.Layers {
+		if add(layer, nil); layer.Sensitive {
+			for _, document := range layer.documents {
+				known.Spans = append(known.Spans, document.File.Span(document.Start, document.End))
+			}
+		}
+	}
+	for chart := range r.Chart.enabled() {
+		add(chart.Defaults, chart.Path)
+	}
+	return known
 }
 
 var keyOnLine = regexp.MustCompile(`([\w-]+)["']?\s*:\s*[^\s{]`)
 
-// concealSecretKeys also hides a line with a key that is spelled like, or nearly
+// setsSecretKey tells the lines of values with a key that is spelt like, or nearly
 // like, one whose value reaches a Secret. A misspelt key holds the real value.
-func (r *Render) concealSecretKeys(span source.Span) {
-	if concealIfSecret(span); span.IsZero() {
-		return
-	}
+func (r *Render) setsSecretKey() func(line source.Span) bool {
 	keys := []string{"password"}
 	for _, path := range r.secrets() {
 		keys = append(keys, path.Key())
 	}
-	for _, written := range keyOnLine.FindAllStringSubmatch(span.File.Line(span.From().Line), -1) {
-		if _, isNear := suggest.Nearest(written[1], keys); isNear || slices.Contains(keys, written[1]) {
-			span.Conceal()
+	keys = slices.Compact(slices.Sorted(slices.Values(keys)))
+	isTemplate := map[*source.File]bool{}
+	for chart := range r.Chart.enabled() {
+		for _, template := range chart.Templates {
+			isTemplate[template.File] = true
 		}
 	}
-}
-
-// redact removes the sensitive values among those at the paths from a message
-// that a template composed.
-func (r *Render) redact(message string, paths []source.Path) string {
-	var secrets []string
-	for _, path := range paths {
-		path = path.Existing(r.Values)
-		source.Walk(r.value(path), path, func(path source.Path, value any) {
-			if text := fmt.Sprint(value); !source.IsCollection(value) && !source.IsEmpty(value) && strings.Contains(message, text) && r.IsSensitive(path) {
-				secrets = append(secrets, text)
-			}
+	return func(line source.Span) bool {
+		if isTemplate[line.File] || strings.HasSuffix(line.File.Path, ".schema.json") {
+			return false
+		}
+		return slices.ContainsFunc(keyOnLine.FindAllStringSubmatch(line.Text(), -1), func(written []string) bool {
+			_, isNear := suggest.Nearest(written[1], keys)
+			return isNear || slices.Contains(keys, written[1])
 		})
 	}
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
-	for _, secret := range secrets {
-		message = strings.ReplaceAll(message, secret, "***")
-	}
-	return message
 }

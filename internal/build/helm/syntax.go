@@ -7,6 +7,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
@@ -76,8 +77,8 @@ func (r *Render) isShowable(m *manifest, line int) bool {
 	isSensitive := func(read templates.Read) bool {
 		return r.IsSensitive(read.Path) || source.IsCollection(r.value(read.Path))
 	}
-	return slices.ContainsFunc(visible(writers), isAction) && len(text) <= maxShownLine && !m.File.Concealed(line) &&
-		!source.SetsSecret(text) && !slices.ContainsFunc(readsOf(writers), isSensitive)
+	return slices.ContainsFunc(visible(writers), isAction) && len(text) <= maxShownLine && !secret.InLine(m.File, line) &&
+		!slices.ContainsFunc(readsOf(writers), isSensitive)
 }
 
 // blameLine finds what broke a line. The parser often trips only on the next

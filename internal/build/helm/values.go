@@ -101,7 +101,6 @@ func (r *Render) overridden(path source.Path) (original any, isOverride bool) {
 // Locate implements source.Origin for Values, with the layer or defaults file
 // that wins in Helm. For a value that is not there it gives the nearest
 // enclosing one, and at the top Release.At. An unknown value has Unknown trust.
-// Sensitive lines are concealed.
 func (r *Render) Locate(path source.Path, part source.Part) source.Location {
 	for enclosing := path; len(enclosing) > 0; enclosing = enclosing.Parent() {
 		switch w, isSet := r.writer(enclosing); {
@@ -159,14 +158,7 @@ func (r *Render) repeatedValues() []model.Finding {
 	var findings []model.Finding
 	for _, layer := range layers {
 		for _, document := range layer.documents {
-			for _, finding := range model.RepeatedKeys(document) {
-				for _, span := range []source.Span{finding.Span, finding.Notes[0].Span} {
-					if r.concealSecretKeys(span); layer.Sensitive {
-						span.Conceal()
-					}
-				}
-				findings = append(findings, finding)
-			}
+			findings = append(findings, model.RepeatedKeys(document)...)
 		}
 	}
 	return findings

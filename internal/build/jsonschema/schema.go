@@ -11,7 +11,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"sync"
@@ -60,16 +59,6 @@ type Reference struct {
 	URL string
 	// Path is the keyword in the schema that leads to it.
 	Path source.Path
-}
-
-// Redact leaves out the parts of a URL that may hold credentials.
-func Redact(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return "a malformed URL"
-	}
-	parsed.User, parsed.RawQuery = nil, ""
-	return parsed.String()
 }
 
 // Compile takes a schema as decoded JSON. If Helm would refuse the schema, it

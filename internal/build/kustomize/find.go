@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/ground/suggest"
 	"github.com/kval-lint/kval-lint/internal/input/inventory"
@@ -109,7 +110,7 @@ func (x *expander) noKustomization(e entry, dir place) model.Finding {
 	if dir.repo.InAbsentSubmodule(dir.path) {
 		return x.missing(e, e.text())
 	}
-	return e.finding(ruleBuild, "folder %q has no kustomization file", shown(e.text()))
+	return e.finding(ruleBuild, "folder %q has no kustomization file", secret.Address(e.text()))
 }
 
 // load returns the documents of a file that kustomize will parse, or of the text

@@ -95,8 +95,6 @@ func (x *expander) envSource(g *generated, e entry) string {
 	for line := 1; line <= found.file.LineCount(); line++ {
 		key, _, _ := strings.Cut(strings.TrimLeftFunc(found.file.Line(line), unicode.IsSpace), "=")
 		at := source.Location{Span: found.file.LineSpan(line)}
-		// In a secret's file, a line of a long value can be taken for a key.
-		at.Secret = e.field == "secretGenerator"
 		if key != "" && key[0] != '#' {
 			ok = x.addKey(g, key, at, at) && ok
 		}
@@ -114,7 +112,7 @@ func (x *expander) generatorInput(e entry, name string) (input, bool) {
 	}
 	found, ok := x.find(e, name, false)
 	if ok && e.field == "secretGenerator" {
-		found.file.Conceal()
+		x.secrets.Files = append(x.secrets.Files, found.file)
 	}
 	return found, ok && x.spend(e, len(found.file.Text))
 }

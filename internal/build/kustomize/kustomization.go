@@ -80,9 +80,6 @@ func (k *kustomization) read() {
 		}
 		k.entry = checkFields[types.Kustomization](&checker, k.entry)
 		k.problems, k.lossy = checker.problems, checker.lossy
-		if k.child("secretGenerator").value != nil {
-			file.Conceal() // its key may be misspelt, and so not be found in the text
-		}
 		k.checkHeader()
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
+	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
@@ -23,7 +24,7 @@ func (b *Build) dropClashes(failure error) bool {
 		return false
 	}
 	c := clashing[confirmed].clash
-	finding := c.at.finding(ruleBuild, "%q adds %s, which the build already has", shown(c.at.text()), describe(c.second.id()))
+	finding := c.at.finding(ruleBuild, "%q adds %s, which the build already has", secret.Address(c.at.text()), describe(c.second.id()))
 	if c.at.text() == "" {
 		finding = c.at.finding(ruleBuild, "this entry adds %s, which the build already has", describe(c.second.id()))
 	}

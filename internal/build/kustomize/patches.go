@@ -41,7 +41,7 @@ func (x *expander) expandPatch(e entry) {
 		p.file, documents, ok = x.load(text, inline)
 	}
 	if p.file != nil && p.target != nil && p.target.Kind == "Secret" {
-		p.file.Conceal()
+		x.secrets.Spans = append(x.secrets.Spans, p.file.Span(0, len(p.file.Text)))
 	}
 	switch {
 	case !ok:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
@@ -15,11 +16,10 @@ import (
 // kustomize's own reader of git addresses is internal to it, so its grammar is
 // restated here: a host, a repository, a folder and a query.
 var (
-	gitHost     = regexp.MustCompile(`(?i)^(?:git::)?((?:https?|ssh)://[^/]+/|[a-z][a-z0-9-]*@[^:/]+[:/]|github\.com[:/])(.*)$`)
-	gitMarkers  = []*regexp.Regexp{regexp.MustCompile(`^(.*?_git/[^/]*)(.*)$`), regexp.MustCompile(`^(.*?)//(.*)$`), regexp.MustCompile(`^(.*?\.git)(/.*|)$`)}
-	gitDefault  = regexp.MustCompile(`^([^/]+/[^/]+)(.*)$`)
-	gitForge    = regexp.MustCompile(`(?i)[/@](github\.com|gitlab\.[^/]+|bitbucket\.org)/$`)
-	credentials = regexp.MustCompile(`://[^/]*@`)
+	gitHost    = regexp.MustCompile(`(?i)^(?:git::)?((?:https?|ssh)://[^/]+/|[a-z][a-z0-9-]*@[^:/]+[:/]|github\.com[:/])(.*)$`)
+	gitMarkers = []*regexp.Regexp{regexp.MustCompile(`^(.*?_git/[^/]*)(.*)$`), regexp.MustCompile(`^(.*?)//(.*)$`), regexp.MustCompile(`^(.*?\.git)(/.*|)$`)}
+	gitDefault = regexp.MustCompile(`^([^/]+/[^/]+)(.*)$`)
+	gitForge   = regexp.MustCompile(`(?i)[/@](github\.com|gitlab\.[^/]+|bitbucket\.org)/$`)
 )
 
 func isRemote(name string) bool { return strings.Contains(name, "://") || gitHost.MatchString(name) }
@@ -62,20 +62,10 @@ func parseGit(address string) (ref remote.Git, dir string, ok bool) {
 	return ref, strings.Trim(split[2], "/"), true
 }
 
-// shown returns an address without the password or token that it may hold.
-func shown(address string) string {
-	address = credentials.ReplaceAllString(address, "://")
-	location, rawQuery, _ := strings.Cut(address, "?")
-	if query, _ := url.ParseQuery(rawQuery); query.Has("ref") {
-		return location + "?ref=" + query.Get("ref")
-	}
-	return location
-}
-
 // fetch looks for a remote base or file in the cache.
 func (x *expander) fetch(e entry, address string, mayBeFolder bool) (input, bool) {
-	if isHTTP(address) && shown(address) != address {
-		e.at().Span.Conceal()
+	if isHTTP(address) && secret.Address(address) != address {
+		x.secrets.Spans = append(x.secrets.Spans, e.at().Span)
 	}
 	ref, dir, isGit := parseGit(address)
 	var asked remote.Ref = remote.File{URL: address}
@@ -90,11 +80,11 @@ func (x *expander) fetch(e entry, address string, mayBeFolder bool) (input, bool
 			return input{file: file}, true
 		}
 	default:
-		x.report(e.finding(model.RuleNotChecked, "%q is not read: only git repositories and http addresses can be fetched", shown(address)))
+		x.report(e.finding(model.RuleNotChecked, "%q is not read: only git repositories and http addresses can be fetched", secret.Address(address)))
 		return input{}, false
 	}
-	note := e.finding(model.RuleMissingInput, `%s is not in the cache, so the build goes on without it; run "kval-lint fetch"`, shown(address))
-	x.report(x.builder.env.Remote.Absence(asked).Explain(note, shown(address)))
+	note := e.finding(model.RuleMissingInput, `%s is not in the cache, so the build goes on without it; run "kval-lint fetch"`, secret.Address(address))
+	x.report(x.builder.env.Remote.Absence(asked).Explain(note, secret.Address(address)))
 	return input{}, false
 }
 
@@ -136,7 +126,7 @@ func (b *Builder) download(address string) *source.File {
 
 // label names fetched content in the notes of findings.
 func label(address string) string {
-	if _, rest, hasScheme := strings.Cut(shown(address), "://"); hasScheme {
+	if _, rest, hasScheme := strings.Cut(secret.Address(address), "://"); hasScheme {
 		return rest
 	}
 	return address

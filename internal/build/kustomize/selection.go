@@ -56,9 +56,6 @@ func (p *pool) applyMergePatch(s *step, object *model.Object) {
 
 func (p *pool) touch(it *item, t touch) {
 	t.targets, it.touches = append(t.targets, it), append(it.touches, t)
-	if it.id().Kind == "Secret" && t.patch.file != nil && !t.unsure {
-		t.patch.file.Conceal()
-	}
 	if t.operation != nil {
 		t.countOperation(it)
 	}

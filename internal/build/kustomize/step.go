@@ -11,6 +11,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/build/kustomize/runner"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
@@ -34,6 +35,8 @@ type Build struct {
 	charts    []*model.Unit
 	// items are the objects that the steps make, as the ledger last saw them.
 	items []*item
+	// secrets are those that came up while the steps were read.
+	secrets secret.Known
 }
 
 // A scope is one use of a kustomization. A base that is included twice has two.

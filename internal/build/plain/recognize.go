@@ -24,7 +24,7 @@ func startsLikeManifest(files *snapshot.Files, name string) bool {
 	}
 	defer func() { _ = file.Close() }() // nothing was written
 	head, err := io.ReadAll(io.LimitReader(file, 64<<10))
-	return err != nil || strings.Contains(string(head), "apiVersion")
+	return err != nil || strings.Contains(strings.ReplaceAll(string(head), "\x00", ""), "apiVersion") // as in UTF-16
 }
 
 var (

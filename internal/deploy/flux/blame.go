@@ -60,15 +60,11 @@ func (s substitution) blame(site site, result any) source.Location {
 			names = append(names, use.name)
 		}
 	}
-	if s.object.IsSecret(site.path) {
-		for _, name := range names {
-			s.defined[name].At().Span.Conceal()
-		}
-	}
 	_, isString := result.(string)
 	lostQuotes := !isString && !written.Span.IsZero() && strings.IndexAny(written.Span.Text(), `"'`) == 0
 	if len(names) == 1 && !lostQuotes && harmless.MatchString(expression.ReplaceAllString(site.text, "")) {
 		defined := s.defined[names[0]].At().AtMost(source.Derived)
+		defined.Secret = defined.Secret || s.object.IsSecret(site.path)
 		defined.Via = slices.Concat([]source.Related{{Span: written.Span, Message: "uses it as ${" + names[0] + "}"}}, written.Via, defined.Via)
 		return defined
 	}

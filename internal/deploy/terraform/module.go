@@ -28,6 +28,8 @@ type module struct {
 	// overridden holds the resources that an override file changes.
 	overridden map[string]bool
 	problems   []model.Finding
+	// secretLines are those that feed a sensitive setting.
+	secretLines []source.Span
 
 	functions map[string]function.Function
 	evaluated map[string]cty.Value
@@ -58,7 +60,7 @@ func (m *module) addFile(file *source.File) {
 	root, problem := parse(file)
 	if root == nil {
 		if strings.Contains(file.Text, "sensitive") {
-			file.Conceal() // there is no telling which lines are
+			m.secretLines = append(m.secretLines, file.Span(0, len(file.Text))) // there is no telling which lines are
 		}
 		if strings.Contains(file.Text, resourceType) {
 			m.problems = append(m.problems, problem)

@@ -37,6 +37,7 @@ func planModule(site *deploy.Site, dir string) (jobs []*job.Job) {
 	add := func(planned *job.Job, home, id string) {
 		planned.Home, planned.ID, planned.Deployer, planned.Cluster = home, id, model.Terraform, dir
 		planned.Purpose = model.Purpose{Use: model.Deployed, Evidence: home + " names it"}
+		planned.SecretLines = m.secretLines
 		jobs = append(jobs, planned)
 	}
 	report := func(finding model.Finding) {

@@ -186,7 +186,7 @@ func (e expression) literal(value cty.Value) expression {
 // conceal keeps an expression out of excerpts, with the locals that it draws on.
 func (e expression) conceal(seen map[string]bool) {
 	whole := e.node.Range()
-	e.file.Span(whole.Start.Byte, whole.End.Byte).Conceal()
+	e.secretLines = append(e.secretLines, e.file.Span(whole.Start.Byte, whole.End.Byte))
 	for _, traversal := range e.node.Variables() {
 		name := attributeAt(traversal, 1)
 		if local, defined := e.locals[name]; defined && traversal.RootName() == "local" && !seen[name] {

@@ -44,13 +44,10 @@ func read(t *testing.T, name string) []byte {
 	return content
 }
 
-// app returns testdata/app.yaml, with the variable concealed as a run conceals it.
+// app returns testdata/app.yaml, after a prefix.
 func app(t *testing.T, prefix string) *source.File {
 	t.Helper()
-	file := source.NewFile("app.yaml", append([]byte(prefix), read(t, "app.yaml")...))
-	at := strings.Index(file.Text, "DB_PASSWORD")
-	file.Span(at, at+1).Conceal()
-	return file
+	return source.NewFile("app.yaml", append([]byte(prefix), read(t, "app.yaml")...))
 }
 
 func released(t *testing.T) baseline.Baseline {
@@ -80,10 +77,13 @@ func messages(findings []model.Finding) (all []string) {
 func TestReleasedBaselineCoversRewordedFindings(t *testing.T) {
 	for _, concealed := range []bool{false, true} {
 		file := app(t, "# Every line moves.\n")
+		findings := findingsIn(file, reworded)
 		if concealed {
-			file.Conceal()
+			for i := range findings {
+				findings[i].Hidden = []source.Span{file.Span(0, len(file.Text))}
+			}
 		}
-		fresh, unmatched := released(t).Subtract(findingsIn(file, reworded), levels)
+		fresh, unmatched := released(t).Subtract(findings, levels)
 		if len(fresh) > 0 || len(unmatched) > 0 {
 			t.Errorf("concealed %t: %q are new, and %v unmatched", concealed, messages(fresh), unmatched)
 		}

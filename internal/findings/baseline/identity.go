@@ -30,7 +30,7 @@ const longLine = 1000
 func Identify(finding model.Finding) Identity {
 	file := finding.Span.File
 	identity := Identity{Path: file.Path, Rule: finding.Rule.ID, Message: finding.Message}
-	if !file.Concealed(file.LineAt(finding.Span.Start)) {
+	if !finding.HidesLine() {
 		identity.LineHash = lineHash(finding.Span)
 	}
 	// JSON cannot hold other bytes, and the identity must survive being saved.

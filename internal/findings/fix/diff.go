@@ -7,7 +7,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/safetext"
+	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
@@ -30,14 +32,33 @@ func (l diffLine) inert() string {
 	return safetext.Line(content) + l.text[len(content):]
 }
 
+// hiddenLines are the lines that findings say hold a secret. They go by their text,
+// since repairs move and indent them.
+type hiddenLines map[fileLine]bool
+
+type fileLine struct{ path, text string }
+
+func (h hiddenLines) add(findings []model.Finding) {
+	for _, finding := range findings {
+		for _, span := range finding.Hidden {
+			for line := span.File.LineAt(span.Start); line <= span.File.LineAt(span.End); line++ {
+				if text := strings.TrimSpace(span.File.Line(line)); text != "" {
+					h[fileLine{span.File.Path, text}] = true
+				}
+			}
+		}
+	}
+}
+
 // Diff returns the change as a unified diff that applies at the repository root.
 // Lines that may hold a secret are left out; withheld says if one of them changed.
 func (c *Change) Diff() (text string, withheld bool) {
 	before, _ := encodingOf(c.Before).NewDecoder().Bytes(c.Before) // bad input is replaced, not refused
 	after, _ := encodingOf(c.After).NewDecoder().Bytes(c.After)
-	repaired := source.NewFile(c.Path, c.After)
+	original, repaired := source.NewFile(c.Path, c.Before), source.NewFile(c.Path, c.After)
 	concealed := func(l diffLine) bool {
-		return l.inBefore() && c.original.Concealed(l.before) || l.inAfter() && repaired.Concealed(l.after)
+		return l.inBefore() && secret.InLine(original, l.before) || l.inAfter() && secret.InLine(repaired, l.after) ||
+			c.hidden[fileLine{c.Path, strings.TrimSpace(l.text[1:])}]
 	}
 	var shown strings.Builder
 	// Every line of a hunk's body starts with a sign, so only its header starts with @.

@@ -19,6 +19,7 @@ import (
 type Fixer struct {
 	base    *snapshot.Files
 	changes map[string]*Change
+	hidden  hiddenLines
 }
 
 // A Change is one file before and after its repairs, as saved.
@@ -28,9 +29,8 @@ type Change struct {
 	// Repairs counts the findings whose edits it holds.
 	Repairs int
 
-	// original knows which lines hold secrets.
-	original *source.File
-	history  []state
+	hidden  hiddenLines
+	history []state
 	// settled is set once two repairs are seen to undo each other.
 	settled bool
 }
@@ -41,7 +41,9 @@ type state struct {
 }
 
 // New returns a Fixer that has changed nothing in a repository.
-func New(base fs.FS) *Fixer { return &Fixer{base: snapshot.New(base), changes: map[string]*Change{}} }
+func New(base fs.FS) *Fixer {
+	return &Fixer{base: snapshot.New(base), changes: map[string]*Change{}, hidden: hiddenLines{}}
+}
 
 // FS returns the repository with the changes so far.
 func (f *Fixer) FS() fs.FS {
@@ -66,6 +68,7 @@ func (f *Fixer) Changes() (changes []*Change) {
 // file. Of repairs that overlap it takes the first; the next run may give the
 // others again.
 func (f *Fixer) Apply(findings []model.Finding) (changed bool) {
+	f.hidden.add(findings)
 	byFile := map[*source.File][]repair{}
 	for _, finding := range findings {
 		if edits, usable := newRepair(finding.Edits); usable {
@@ -78,7 +81,7 @@ func (f *Fixer) Apply(findings []model.Finding) (changed bool) {
 			if err != nil {
 				continue // the findings stay, and are reported
 			}
-			f.changes[file.Path] = &Change{Path: file.Path, Before: saved, After: saved, original: file}
+			f.changes[file.Path] = &Change{Path: file.Path, Before: saved, After: saved, hidden: f.hidden}
 		}
 		changed = f.changes[file.Path].apply(file, apart(repairs)) || changed
 	}

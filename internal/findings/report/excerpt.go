@@ -8,7 +8,6 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/kval-lint/kval-lint/internal/ground/safetext"
-	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // A long line is cut to a window: this many characters on either side of the
@@ -25,11 +24,11 @@ type excerpt struct {
 }
 
 // excerptOf reports false for a line that is blank or may hold a secret.
-func excerptOf(span source.Span) (excerpt, bool) {
-	file := span.File
+func excerptOf(f Finding) (excerpt, bool) {
+	span, file := f.Span, f.Span.File
 	line := file.LineAt(span.Start)
 	text, start := file.Line(line), span.Start-file.LineStart(line)
-	if strings.TrimSpace(text) == "" || file.Concealed(line) {
+	if strings.TrimSpace(text) == "" || f.HidesLine() {
 		return excerpt{}, false
 	}
 	end := min(start+span.End-span.Start, len(text))

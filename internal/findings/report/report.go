@@ -128,19 +128,10 @@ func (f Finding) details(display func(string) string) []string {
 
 // shownEdits returns the edits, unless one could give a secret away.
 func (f Finding) shownEdits() []model.Edit {
-	if slices.ContainsFunc(f.Edits, func(edit model.Edit) bool { return edit.Span.IsZero() || concealed(edit.Span) }) {
+	if slices.ContainsFunc(f.Edits, func(edit model.Edit) bool { return edit.Span.IsZero() || f.Hides(edit.Span) }) {
 		return nil
 	}
 	return f.Edits
-}
-
-func concealed(span source.Span) bool {
-	for line := span.File.LineAt(span.Start); line <= span.File.LineAt(span.End); line++ {
-		if span.File.Concealed(line) {
-			return true
-		}
-	}
-	return false
 }
 
 // place returns path:line:column. An external file's path is only a label.

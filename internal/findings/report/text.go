@@ -73,7 +73,7 @@ func (w *textWriter) headline(f Finding) {
 }
 
 func (w *textWriter) excerpt(f Finding) {
-	shown, has := excerptOf(f.Span)
+	shown, has := excerptOf(f)
 	if !has {
 		return
 	}

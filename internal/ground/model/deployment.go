@@ -22,6 +22,8 @@ type Deployment struct {
 	Namespace string
 	Apply     Apply
 	Purpose   Purpose
+	// SecretLines are those that the deployer's own files mark as secret.
+	SecretLines []source.Span
 }
 
 // A Deployer is the name of a tool that applies units.

@@ -21,6 +21,9 @@ type Finding struct {
 	Help string
 	// Edits repair the fault. They are given only when they surely do.
 	Edits []Edit
+	// Hidden are lines that hold a secret, though their file's text does not show it.
+	// The engine lists those of Span and, for a diff's context, of the edited files.
+	Hidden []source.Span
 	// Lowered is how far below Error the ceiling is. AtMost sets it.
 	Lowered int
 	// Explained is the location's: the finding only follows from another, and is dropped.
@@ -53,6 +56,9 @@ func Crash(at source.Span, cause any) Finding {
 // value into a note.
 func At(location source.Location, rule *Rule, message string) Finding {
 	finding := Finding{Rule: rule, Message: message, Span: location.Span, Notes: slices.Clone(location.Via), Explained: location.Explained}
+	if location.Secret && !location.Span.IsZero() {
+		finding.Hidden = []source.Span{location.Span}
+	}
 	switch location.Trust {
 	case source.Enclosing:
 		finding.Notes = append(finding.Notes, source.Related{Message: "the exact line could not be traced; this is the nearest enclosing place"})

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
@@ -93,14 +94,6 @@ func (o *Object) Defines() (group, kind string, isCRD bool) {
 	return group, kind, group != "" && kind != ""
 }
 
-// IsSecret reports whether a field may hold a Secret's values. Annotations
-// count because kubectl copies the whole Secret into one.
-func (o *Object) IsSecret(path source.Path) bool {
-	if !strings.EqualFold(o.Kind(), "Secret") || len(path) == 0 {
-		return false
-	}
-	if path[0] == "metadata" {
-		return len(path) > 1 && path[1] == "annotations"
-	}
-	return path[0] != "type" && path[0] != "kind" && path[0] != "apiVersion"
-}
+// IsSecret reports whether the object itself shows that a field is secret. Its
+// unit's Gate also knows where the value came from.
+func (o *Object) IsSecret(path source.Path) bool { return secret.IsField(o.Data, path) }

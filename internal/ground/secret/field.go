@@ -1,7 +1,8 @@
 package secret
 
 import (
-	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -66,46 +67,54 @@ func isLiteral(value any) bool {
 // place of each secret value, and of the secret parts of other text, such as the
 // password in a URL or in a configuration file.
 func Mask[T any](data T) T {
-	copied, _ := mask(data, data, nil).(T)
+	copied, _ := mask(data, data, nil, func(path source.Path, value any) any {
+		if IsField(data, path) {
+			return Stars
+		}
+		if text, isText := value.(string); isText {
+			return masked(text, inString(text))
+		}
+		return value
+	}).(T)
 	return copied
 }
 
-func mask(root, value any, path source.Path) any {
+func mask(root, value any, path source.Path, scalar func(source.Path, any) any) any {
 	switch value := value.(type) {
 	case map[string]any:
 		fields := make(map[string]any, len(value))
-		for key, item := range value {
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			item := value[key]
 			name := masked(key, inKey(root, path.Child(key)))
 			for _, taken := fields[name]; taken; _, taken = fields[name] {
 				name += "*"
 			}
-			fields[name] = mask(root, item, path.Child(key))
+			fields[name] = mask(root, item, path.Child(key), scalar)
 		}
 		return fields
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
-			items[i] = mask(root, item, path.Child(i))
+			items[i] = mask(root, item, path.Child(i), scalar)
 		}
 		return items
 	}
-	if !source.IsEmpty(value) && IsField(root, path) {
-		return Stars
+	if source.IsEmpty(value) {
+		return value
 	}
-	if text, isText := value.(string); isText {
-		return masked(text, inString(text))
-	}
-	return value
+	return scalar(path, value)
 }
 
 // inKey finds a value that a slip has made part of its key, as in "password:hunter2".
 func inKey(root any, path source.Path) []extent {
 	key := path.Key()
 	cut := strings.IndexAny(key, ":= \t")
-	switch {
-	case cut < 0:
+	if cut < 0 {
 		return nil
-	case IsField(root, path.Parent().Child(key[:cut])):
+	}
+	// A key with a space in it and a value of its own is only a bad key.
+	value, _ := path.Lookup(root)
+	if IsField(root, path.Parent().Child(key[:cut])) && (source.IsEmpty(value) || IsName(key[:cut]) || strings.ContainsAny(key, ":=")) {
 		return []extent{{len(key) - len(strings.TrimLeft(key[cut:], ":= \t")), len(key)}}
 	}
 	return inString(key)
@@ -118,12 +127,3 @@ func inString(text string) []extent {
 	}
 	return scan(text).values
 }
-
-// A Value is a secret, and who wrote it. Origin may be nil.
-type Value struct {
-	Text   string
-	Origin source.Origin
-}
-
-// ValueOf returns the Value of a decoded scalar.
-func ValueOf(scalar any, origin source.Origin) Value { return Value{fmt.Sprint(scalar), origin} }

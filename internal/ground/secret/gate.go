@@ -1,23 +1,13 @@
 package secret
 
 import (
-	"regexp"
+	"math"
 	"slices"
-	"sort"
 	"strings"
 	"sync"
 
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
-
-// Known is what a builder knows to be secret, and neither a file's text nor the
-// built objects would show: a generator's env file, or a value that is meant for a
-// Secret that did not render.
-type Known struct {
-	Values []Value
-	// Spans are text that holds secrets. What follows the key on each line is one.
-	Spans []source.Span
-}
 
 // An Object is built data, and who wrote it.
 type Object struct {
@@ -30,38 +20,52 @@ type Object struct {
 type Gate struct {
 	values index
 	spans  map[*source.File][]extent
+	// whole are the files of Known.
+	whole  map[*source.File]bool
+	tests  []func(source.Span) bool
 	open   func() map[string][]source.Origin
 	files  map[*source.File]*index
 	hidden map[*source.File][]source.Span
 }
 
 // NewGate reads a unit's objects. Nothing is located until some text spells a secret.
-func NewGate(objects []Object, known Known) *Gate {
+func NewGate(objects []Object, builders ...Known) *Gate {
 	g := &Gate{
 		spans: map[*source.File][]extent{}, open: sync.OnceValue(func() map[string][]source.Origin { return openText(objects) }),
-		files: map[*source.File]*index{}, hidden: map[*source.File][]source.Span{},
+		files: map[*source.File]*index{}, hidden: map[*source.File][]source.Span{}, whole: map[*source.File]bool{},
 	}
-	for _, value := range known.Values {
-		g.values.add(value)
-	}
-	for _, span := range known.Spans {
-		if !span.IsZero() {
-			g.spans[span.File] = append(g.spans[span.File], extent{span.Start, span.End})
+	for _, known := range builders {
+		for _, value := range known.Values {
+			g.values.add(value)
+		}
+		for _, span := range known.Spans {
+			if !span.IsZero() {
+				g.spans[span.File] = append(g.spans[span.File], extent{span.Start, span.End})
+			}
+		}
+		for _, file := range known.Files {
+			if !g.whole[file] {
+				g.whole[file] = true
+				g.values.addWritten(file, valuesOfLines(file))
+			}
+		}
+		if known.MayHold != nil {
+			g.tests = append(g.tests, known.MayHold)
 		}
 	}
 	for _, object := range objects {
 		source.Walk(object.Data, nil, func(path source.Path, value any) {
 			for _, inner := range inKey(object.Data, path) {
-				g.values.add(Value{Text: inner.of(path.Key())})
+				g.values.add(Value{Data: inner.of(path.Key())})
 			}
 			if source.IsCollection(value) || source.IsEmpty(value) {
 				return
 			}
 			if IsField(object.Data, path) {
-				g.values.add(ValueOf(value, source.Below(object.Origin, path...)))
+				g.values.add(Value{Data: value, Origin: source.Below(object.Origin, path...)})
 			} else if text, isText := value.(string); isText {
 				for _, inner := range inString(text) {
-					g.values.add(Value{inner.of(text), source.Below(object.Origin, path...)})
+					g.values.add(Value{Data: inner.of(text), Origin: source.Below(object.Origin, path...)})
 				}
 			}
 		})
@@ -80,7 +84,7 @@ func openText(objects []Object) map[string][]source.Origin {
 			}
 			switch text, _ := value.(string); {
 			case text == "" || IsField(object.Data, path):
-			case len(path) == 1 || len(path) == 2 && path[0] == "metadata":
+			case isIdentity(path):
 				open[text] = []source.Origin{nil}
 			case len(open[text]) < mostAlike:
 				open[text] = append(open[text], source.Below(object.Origin, path...))
@@ -99,7 +103,7 @@ func (g *Gate) isOpen(text string) bool {
 		}
 		// A copy of the secret is traced to the secret's own line.
 		at := origin.Locate(nil, source.Value)
-		return at.Trust == source.Exact && !at.Span.IsZero() && !g.isMarked(at.Span) && !g.isWrittenAt(text, at.Span)
+		return at.Trust == source.Exact && !at.Secret && !at.Span.IsZero() && !g.isMarked(at.Span) && !g.isWrittenAt(text, at.Span)
 	})
 }
 
@@ -109,16 +113,16 @@ func (g *Gate) isWrittenAt(text string, span source.Span) bool {
 
 // isAt reports whether the value was written on a span's line, or passed through it.
 func (s spelling) isAt(span source.Span) bool {
-	if s.value.Origin == nil || span.IsZero() {
+	if s.origin == nil || span.IsZero() {
 		return false
 	}
-	location := s.value.Origin.Locate(nil, source.Value)
+	location := s.origin.Locate(nil, source.Value)
 	return slices.ContainsFunc(append([]source.Related{{Span: location.Span}}, location.Via...), func(place source.Related) bool {
 		if place.Span.File != span.File {
 			return false
 		}
 		below := span.File.LineAt(span.Start) - span.File.LineAt(place.Span.Start)
-		return below >= 0 && below <= strings.Count(s.value.Text, "\n")
+		return below >= 0 && below <= s.lines
 	})
 }
 
@@ -130,7 +134,8 @@ func (g *Gate) isMarked(span source.Span) bool {
 
 func (g *Gate) isKnown(file *source.File, line int) bool {
 	start := file.LineStart(line)
-	return slices.ContainsFunc(g.spans[file], func(e extent) bool { return e.start <= start+len(file.Line(line)) && e.end >= start })
+	return g.whole[file] || slices.ContainsFunc(g.spans[file], func(e extent) bool { return e.start <= start+len(file.Line(line)) && e.end >= start }) ||
+		slices.ContainsFunc(g.tests, func(mayHold func(source.Span) bool) bool { return mayHold(file.LineSpan(line)) })
 }
 
 // reach is how far from a span, on a minified line, text still counts as near it.
@@ -154,10 +159,21 @@ func (g *Gate) Hidden(file *source.File) []source.Span {
 	if known {
 		return lines
 	}
+	// What is indented below a hidden value carries it on.
+	const none = math.MaxInt
+	depth := none
 	for line := 1; line <= file.LineCount(); line++ {
-		span := file.LineSpan(line)
-		if !InLine(file, line) && (g.isKnown(file, line) || len(g.spelt(&g.values, file.Line(line), span)) > 0) {
+		span, l := file.LineSpan(line), readLine(file.Line(line), 0)
+		switch {
+		case span.Start == span.End:
+		case l.column > depth:
 			lines = append(lines, span)
+		case !InLine(file, line) && (g.isKnown(file, line) || len(g.spelt(&g.values, l.text, span)) > 0):
+			if lines, depth = append(lines, span), none; l.written() != "" {
+				depth = l.column
+			}
+		default:
+			depth = none
 		}
 	}
 	g.hidden[file] = lines
@@ -168,7 +184,7 @@ func (g *Gate) Hidden(file *source.File) []source.Span {
 // only where it was written.
 func (g *Gate) spelt(values *index, text string, about source.Span) (found []extent) {
 	values.find(text, func(e extent, known spelling) {
-		if !isCommon(known.text) && !g.isOpen(known.text) || !isKey(text, e, about) && known.isAt(about) {
+		if !known.isLocal && !g.isOpen(known.text) || !isKey(text, e, about) && known.isAt(about) {
 			found = append(found, e)
 		}
 	})
@@ -183,60 +199,4 @@ func isKey(text string, e extent, about source.Span) bool {
 		return true
 	}
 	return !about.IsZero() && readLine(around(about).of(about.File.Text), 0).key == word
-}
-
-// valuesIn indexes the values that a file's text and the builder mark in it.
-func (g *Gate) valuesIn(file *source.File) *index {
-	if g.files[file] == nil {
-		g.files[file] = &index{}
-		for _, value := range secretsOf(file).values {
-			g.files[file].add(Value{value.of(file.Text), source.Location{Span: source.Span{File: file, Start: value.start, End: value.end}}})
-		}
-	}
-	return g.files[file]
-}
-
-// writtenAt returns the secret values on a span's line.
-func (g *Gate) writtenAt(span source.Span) (values []string) {
-	near, all := around(span), secretsOf(span.File).values
-	for i := sort.Search(len(all), func(i int) bool { return all[i].start >= near.start }); i < len(all) && all[i].start < near.end; i++ {
-		values = append(values, all[i].of(span.File.Text))
-	}
-	if g.isKnown(span.File, span.File.LineAt(span.Start)) {
-		s := scanner{scanned: scanned{lines: map[int]bool{}}, all: []line{readLine(near.of(span.File.Text), near.start)}, taken: []bool{false}}
-		s.take(0, true)
-		for _, value := range s.values {
-			values = append(values, value.of(span.File.Text))
-		}
-	}
-	return values
-}
-
-// piece matches what a message quotes, and its other words.
-var piece = regexp.MustCompile(`"((?:[^"\\]|\\.)+)"|\B'([^']+)'\B|([^\s"',;:()]+)`)
-
-// Scrub masks the secrets in text about a place, such as a finding's message.
-func (g *Gate) Scrub(text string, about source.Span) string {
-	found := slices.Concat(credentials(text), g.spelt(&g.values, text, about))
-	if about.IsZero() {
-		return masked(text, found)
-	}
-	found = append(found, g.spelt(g.valuesIn(about.File), text, about)...)
-	// A parser quotes the part of a value that it stumbles on.
-	if written := g.writtenAt(about); len(written) > 0 {
-		own := &index{}
-		for _, value := range written {
-			own.add(Value{value, source.Location{Span: about}})
-		}
-		found = append(found, g.spelt(own, text, about)...)
-		for _, at := range piece.FindAllStringSubmatchIndex(text, -1) {
-			e, isQuoted := extent{max(at[2], at[4], at[6]), max(at[3], at[5], at[7])}, at[6] < 0
-			part := e.of(text)
-			if (isQuoted || !isCommon(part) && !isWord(part)) && strings.ContainsFunc(part, isAlphanumeric) && !isKey(text, e, about) &&
-				slices.ContainsFunc(written, func(value string) bool { return strings.Contains(value, part) }) {
-				found = append(found, e)
-			}
-		}
-	}
-	return masked(text, found)
 }

@@ -80,7 +80,7 @@ func TestMask(t *testing.T) {
 func TestGateMasksSecretsAndNothingElse(t *testing.T) {
 	doc := document("kind: Secret\nmetadata:\n  name: postgres\ndata:\n  a: aHVudGVyMg==\nstringData:\n  user: postgres\n  pin: 80\n" +
 		"  password: password\n  long: " + strings.Repeat("hunter3-", 20) + "\n  text: \"hunter\\\"4\\nhunter5\"\n")
-	gate := secret.NewGate([]secret.Object{{Data: doc.Data, Origin: doc}}, secret.Known{})
+	gate := secret.NewGate([]secret.Object{{Data: doc.Data, Origin: doc}})
 	for _, test := range []struct {
 		line       int
 		text, want string
@@ -96,6 +96,24 @@ func TestGateMasksSecretsAndNothingElse(t *testing.T) {
 	} {
 		if got := gate.Scrub(test.text, doc.File.LineSpan(test.line)); got != test.want {
 			t.Errorf("line %d:\n got %s\nwant %s", test.line, got, test.want)
+		}
+	}
+}
+
+func TestAddress(t *testing.T) {
+	for text, want := range map[string]string{
+		"https://ci:hunter2@host/charts":             "https://host/charts",
+		"https://hunter2@host:8443/a":                "https://host:8443/a",
+		"https://ci:hunter@2@host/a":                 "https://host/a",
+		"https://ci:hunter/2@host/a":                 "https://host/a",
+		"https://host/a?private_token=hunter2&ref=1": "https://host/a?private_token=...&ref=1",
+		`get "https://a:b@one/" or https://c:d@two`:  `get "https://one/" or https://two`,
+		"oci://host:5000/web@sha256:ab":              "oci://host:5000/web@sha256:ab",
+		"oci://[::1]:5000/web@sha256:ab":             "oci://[::1]:5000/web@sha256:ab",
+		"git@host:team/repo.git":                     "git@host:team/repo.git",
+	} {
+		if got := secret.Address(text); got != want {
+			t.Errorf("Address(%q) = %q, want %q", text, got, want)
 		}
 	}
 }

@@ -73,6 +73,8 @@ func (s *scanner) take(i int, keyed bool) {
 	l := s.all[i]
 	if keyed && (l.separated || IsName(l.key) || isValueKey(l.key)) {
 		s.add(i, literal(l.text, l.value)...)
+	} else if colon := strings.Index(l.text, ": "); keyed && l.key != "" && colon > l.column {
+		s.add(i, literal(l.text, extent{colon + 1, len(l.text)})...) // the key has a space in it
 	} else if !s.taken[i] {
 		s.taken[i] = true
 		s.add(i, literal(l.text, extent{l.column, len(l.text)})...)

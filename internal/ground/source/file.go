@@ -31,8 +31,6 @@ type File struct {
 	indexRunes sync.Once
 	runeCounts []int // the code points before each multiple of runeStride
 
-	secrets secretRanges
-
 	overrun atomic.Bool
 	derived sync.Map // for PerFile
 }

@@ -43,7 +43,7 @@ type Location struct {
 	Trust Trust
 	// Via lists the other places that the field passed through.
 	Via []Related
-	// Secret is set when the field's value must not be repeated in a message.
+	// Secret is set when the value comes from a secret, or goes into one.
 	Secret bool
 	// Explained is set when a fault in the field only follows from one that has a
 	// finding of its own, such as a value that the chart's schema refuses.

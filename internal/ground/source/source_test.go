@@ -205,15 +205,6 @@ func TestOverrunTellsOfAClampedSpan(t *testing.T) {
 	}
 }
 
-func TestSecretDocumentsAreConcealedEvenWhenBroken(t *testing.T) {
-	file := source.NewFile("a.yaml", []byte("kind: ConfigMap\n---\nkind: Secret\ndata: [hunter2\n---\nkind: Pod\n"))
-	for line, want := range map[int]bool{1: false, 4: true, 6: false} {
-		if got := file.Concealed(line); got != want {
-			t.Errorf("line %d: concealed is %t, want %t", line, got, want)
-		}
-	}
-}
-
 func FuzzSpansStayInTheFile(f *testing.F) {
 	for _, seed := range []string{"a: &x {b: 1}\nc:\n  <<: *x\n---\n- ? [a]\n", "{\"a\": 1}{\"b\": [2]} x", "\xff\xfea\x00:\x00", "a: 1\ra: 2\n--- x", "&x [*x]"} {
 		f.Add([]byte(seed))

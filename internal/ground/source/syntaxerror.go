@@ -11,8 +11,8 @@ import (
 	goccy "github.com/goccy/go-yaml"
 )
 
-// A SyntaxError says why a document could not be decoded. Its message never
-// quotes a value, which might be a secret.
+// A SyntaxError says why a document could not be decoded. Its message quotes
+// no text but an alias.
 type SyntaxError struct {
 	Span    Span
 	Message string
@@ -77,8 +77,7 @@ func (d *Document) explain(err error) *SyntaxError {
 	} else if earlier, why := d.earlierCause(err, span); why != "" {
 		span, message = earlier, why
 	}
-	// An unquoted password that starts with "*" is read as an alias.
-	if anchor != nil && d.File.host == nil && !d.File.Concealed(d.File.LineAt(d.Start)) {
+	if anchor != nil && d.File.host == nil {
 		message = fmt.Sprintf("alias %q names no anchor in this document", "*"+anchor[1])
 	}
 	return &SyntaxError{Span: span, Message: "invalid YAML: " + message}

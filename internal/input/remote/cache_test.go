@@ -184,21 +184,3 @@ func TestTreeFollowsOnlyLinksWithinIt(t *testing.T) {
 		t.Errorf("reading a loop: %v", err)
 	}
 }
-
-func TestRedact(t *testing.T) {
-	for text, want := range map[string]string{
-		"https://ci:hunter2@host/charts":             "https://host/charts",
-		"https://hunter2@host:8443/a":                "https://host:8443/a",
-		"https://ci:hunter@2@host/a":                 "https://host/a",
-		"https://ci:hunter/2@host/a":                 "https://host/a",
-		"https://host/a?private_token=hunter2&ref=1": "https://host/a?private_token=...&ref=1",
-		`get "https://a:b@one/" or https://c:d@two`:  `get "https://one/" or https://two`,
-		"oci://host:5000/web@sha256:ab":              "oci://host:5000/web@sha256:ab",
-		"oci://[::1]:5000/web@sha256:ab":             "oci://[::1]:5000/web@sha256:ab",
-		"git@host:team/repo.git":                     "git@host:team/repo.git",
-	} {
-		if got := Redact(text); got != want {
-			t.Errorf("Redact(%q) = %q, want %q", text, got, want)
-		}
-	}
-}

@@ -2,8 +2,9 @@ package remote
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/kval-lint/kval-lint/internal/ground/secret"
 )
 
 // A Ref is a Chart, a Git or a File. Its String is free of credentials.
@@ -27,12 +28,14 @@ func (c Chart) String() string {
 	if c.Name != "" {
 		name = strings.TrimSuffix(name, "/") + "/" + c.Name
 	}
-	return strings.TrimSpace(Redact(name) + " " + c.Wanted(c.Version))
+	return strings.TrimSpace(secret.Address(name) + " " + c.Wanted(c.Version))
 }
 
-func (g Git) String() string { return strings.TrimSpace(Redact(g.URL) + " " + g.Wanted(g.Revision)) }
+func (g Git) String() string {
+	return strings.TrimSpace(secret.Address(g.URL) + " " + g.Wanted(g.Revision))
+}
 
-func (f File) String() string { return Redact(f.URL) }
+func (f File) String() string { return secret.Address(f.URL) }
 
 func (c Chart) key() string {
 	return fmt.Sprintf("chart %q %q %q", strings.TrimSuffix(c.Repository, "/"), c.Name, c.Version) + c.Choice.key()
@@ -53,24 +56,3 @@ func (c Chart) unchosen() Ref {
 func (g Git) unchosen() Ref { return Git{URL: g.URL, Revision: g.Revision} }
 
 func (f File) unchosen() Ref { return f }
-
-var (
-	// The second form takes a password with a bare "/" in it. No URL parser
-	// does, but people write it, and it is no less secret for that.
-	userinfo   = regexp.MustCompile(`://(?:[^/\s]*|[^/\s:\[]*:\d*[^/\s\d]\S*)@`)
-	queryValue = regexp.MustCompile(`([?&][\w.-]+=)[^&\s"]*`)
-	// kustomize's parameters say which revision is meant, and hold no secret.
-	publicQuery = regexp.MustCompile(`^.(ref|version|timeout|submodules)=`)
-)
-
-// Redact removes the user and password from each URL in text, and hides the
-// values in its query, where many servers take a token.
-func Redact(text string) string {
-	text = userinfo.ReplaceAllString(text, "://")
-	return queryValue.ReplaceAllStringFunc(text, func(pair string) string {
-		if publicQuery.MatchString(pair) {
-			return pair
-		}
-		return queryValue.ReplaceAllString(pair, "${1}...")
-	})
-}

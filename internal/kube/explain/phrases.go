@@ -60,30 +60,10 @@ func noun(value any) string {
 
 const longestShown = 80
 
-func isNamedLikeSecret(object *model.Object, path source.Path) bool {
-	name := path.Key()
-	if name == "value" {
-		name = source.Get[string](object.Data, path.Parent().Child("name")...)
-	}
-	return source.MentionsSecret(name)
-}
-
-// HoldsNamedSecret is the narrower test for hiding a whole line, so that a field
-// such as automountServiceAccountToken keeps its excerpt.
-func HoldsNamedSecret(object *model.Object, path source.Path) bool {
-	// Whatever field of a variable is at fault, it may be a misspelt "value" or share its line.
-	if variable := path.Parent(); variable.Parent().Key() == "env" && path.Key() != "valueFrom" {
-		path = variable.Child("value")
-	}
-	value, _ := path.Lookup(object.Data)
-	isEntry := path.Parent().Key() == "data" && !source.IsCollection(value)
-	return (path.Key() == "value" || isEntry) && isNamedLikeSecret(object, path)
-}
-
 // Show quotes a scalar for a message. It returns "" for anything else, and for
 // what may be a secret: a Secret's data, or a variable that is named like one.
 func Show(object *model.Object, path source.Path, value any) string {
-	if object.IsSecret(path) || isNamedLikeSecret(object, path) {
+	if object.IsSecret(path) {
 		return ""
 	}
 	switch value := value.(type) {

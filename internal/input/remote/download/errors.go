@@ -14,6 +14,7 @@ import (
 	"oras.land/oras-go/v2/content"
 	"oras.land/oras-go/v2/registry/remote/errcode"
 
+	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
 )
 
@@ -64,9 +65,9 @@ func (r refusal) Error() string {
 // explain words an error for the user, with no credentials in it.
 func explain(err error) remote.Absence {
 	if lacking, ok := errors.AsType[lack](err); ok {
-		return remote.Absence{Reason: remote.Redact(lacking.Error()), Lacks: lacking.part}
+		return remote.Absence{Reason: secret.Address(lacking.Error()), Lacks: lacking.part}
 	}
-	return remote.Absence{Reason: remote.Redact(cause(err).Error())}
+	return remote.Absence{Reason: secret.Address(cause(err).Error())}
 }
 
 // cause picks what went wrong out of the layers that libraries put around it.
