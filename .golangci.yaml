@@ -20,10 +20,10 @@ linters:
       forbid:
         - pattern: ^(openapi\..*|resid\.(NewGvk|GvkFrom.*|From.*|NewResIdKindOnly)|resource\.Resource\.(GetGvk|CurId|OrgId|PrevIds))$
           pkg: ^sigs\.k8s\.io/kustomize/
-          msg: this reads kyaml's process-wide schema; use internal/build/kustomize/schema.go
+          msg: this reads kyaml's process-wide schema; use internal/build/kustomize/runner
   exclusions:
     rules:
-      - path: ^internal/build/kustomize/schema(_test)?\.go$
+      - path: ^internal/build/kustomize/runner/(schema|schema_test|turns)\.go$
         linters: [forbidigo]
 formatters:
   enable: [gofmt]

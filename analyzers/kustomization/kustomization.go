@@ -3,8 +3,6 @@
 package kustomization
 
 import (
-	"slices"
-
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/kval-lint/kval-lint/analyzers/objects"
@@ -20,12 +18,23 @@ var Analyzer = objects.Declare(&analysis.Analyzer{
 	Doc:      "report kustomize entries that match nothing, list items that a merge loses, and references that miss a hash",
 	Requires: []*analysis.Analyzer{objects.Analyzer},
 	Run:      run,
-}, kustomize.RuleNoMatch, kustomize.RuleMergeKey, kustomize.RuleUnhashed)
+}, ruleNoMatch, ruleMergeKey, ruleUnhashed)
+
+var checks = []struct {
+	rule *model.Rule
+	find func(*kustomize.Build) []model.Finding
+}{
+	{ruleNoMatch, unmatched},
+	{ruleMergeKey, unkeyedItems},
+	{ruleUnhashed, unhashedReferences},
+}
 
 func run(pass *analysis.Pass) (any, error) {
 	for _, build := range model.StagesOf[*kustomize.Build](scope.Of(pass).Unit) {
-		for _, finding := range slices.Concat(build.Unmatched(), build.Unkeyed(), build.Unhashed()) {
-			scope.Report(pass, finding)
+		for _, check := range checks {
+			if scope.Of(pass).Enabled(check.rule) {
+				scope.Report(pass, check.find(build)...)
+			}
 		}
 	}
 	return nil, nil

@@ -4,25 +4,27 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sort"
-	"strings"
 
 	"sigs.k8s.io/kustomize/api/resource"
 
 	"github.com/kval-lint/kval-lint/internal/build/job"
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/explain"
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/ledger"
 	"github.com/kval-lint/kval-lint/internal/build/kustomize/runner"
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/limits"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-func skipNone(*step) bool { return false }
+func skipNone(*steps.Step) bool { return false }
 
 // unit runs the build, and returns its objects with those that it had to leave out.
 func (b *Build) unit() *model.Unit {
 	objects := b.objects(b.settle())
-	for _, s := range b.steps {
-		if s.dropped {
+	for _, s := range b.Outcomes {
+		if s.Dropped {
 			objects = append(objects, b.leftovers(s)...)
 		}
 	}
@@ -51,19 +53,19 @@ func (b *Build) settle() []*resource.Resource {
 		}
 		// Finding a step takes several runs, each of which has the full time.
 		if !isInterruption(err) && b.clock.Spent > limits.BuildPatience*b.clock.Allowed {
-			b.reportIn(b.root, b.root.finding(model.RuleLimit, "the search for the entries that fail takes longer than the limit of %s of processor time", limits.BuildPatience*b.clock.Allowed))
+			b.reportIn(b.Root, b.Root.Finding(model.RuleLimit, "the search for the entries that fail takes longer than the limit of %s of processor time", limits.BuildPatience*b.clock.Allowed))
 		} else if !isInterruption(err) {
 			if err = b.dropCause(err); err == nil {
 				continue
 			}
 		}
 		if b.ctx.Err() == nil {
-			b.reportIn(b.root, b.giveUp(err))
+			b.reportIn(b.Root, b.giveUp(err))
 		}
-		for _, s := range b.steps {
-			s.dropped = true
+		for _, s := range b.Steps {
+			s.Dropped = true
 		}
-		b.items = nil
+		b.Items = nil
 		return nil
 	}
 }
@@ -71,93 +73,65 @@ func (b *Build) settle() []*resource.Resource {
 func (b *Build) giveUp(err error) model.Finding {
 	switch {
 	case errors.Is(err, job.ErrOutOfTime):
-		return b.root.finding(model.RuleLimit, "the build takes longer than the limit of %s of processor time", b.clock.Allowed)
+		return b.Root.Finding(model.RuleLimit, "the build takes longer than the limit of %s of processor time", b.clock.Allowed)
 	case errors.Is(err, runner.ErrNoTurn):
-		return b.root.finding(model.RuleLimit, "the build cannot start: one with an openapi field must run alone, and another is still running at %d times the limit of %s", limits.BuildPatience, b.clock.Allowed)
+		return b.Root.Finding(model.RuleLimit, "the build cannot start: one with an openapi field must run alone, and another is still running at %d times the limit of %s", limits.BuildPatience, b.clock.Allowed)
 	}
-	return b.root.finding(ruleBuild, "kustomize cannot build this: %s", cause(err))
+	return b.Root.Finding(steps.RuleBuild, "kustomize cannot build this: %s", explain.Cause(err))
 }
 
 func isInterruption(err error) bool {
 	return errors.Is(err, job.ErrOutOfTime) || errors.Is(err, runner.ErrNoTurn) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
-// dropCause reports and drops the step that makes the build fail. It returns an
-// error if it cannot find one.
-func (b *Build) dropCause(failure error) error {
-	if b.dropClashes(failure) || b.dropObstacle(failure) {
-		return nil
-	}
-	culprit := b.expectedCulprit(failure)
-	if culprit == nil {
-		if culprit, failure = b.bisect(failure); culprit == nil {
-			return failure
-		}
-	}
-	if b.dropObstacle(failure) {
-		return nil
-	}
-	if !culprit.isExcused(failure) {
-		b.reportIn(culprit.scope, b.explain(culprit, failure)...)
-	}
-	culprit.dropped = true
-	return nil
-}
-
-// expectedCulprit returns the merge patch that both the ledger and kustomize's
-// error say has no object, which saves the search.
-func (b *Build) expectedCulprit(failure error) *step {
-	for _, s := range b.steps {
-		if s.orphan && !s.dropped && s.patch != nil && strings.Contains(failure.Error(), "no matches for Id "+idOf(s.objects[0].Data).String()) {
-			return s
-		}
-	}
-	return nil
-}
-
-// bisect finds the first step with which the build fails, and that failure.
-func (b *Build) bisect(failure error) (*step, error) {
-	steps := slices.DeleteFunc(slices.Clone(b.steps), func(s *step) bool { return s.dropped })
-	position := map[*step]int{}
-	for i, s := range steps {
-		position[s] = i
-	}
-	// References are fixed up last, and can be ambiguous in a build cut short.
-	inReferences := func(err error) bool { return strings.Contains(err.Error(), "updating name reference") }
-	wanted := inReferences(failure)
-	first := sort.Search(len(steps)-1, func(last int) bool {
-		if isInterruption(failure) {
-			return true
-		}
-		_, err := b.run(func(s *step) bool { return position[s] > last })
-		if err == nil || inReferences(err) && !wanted {
-			return false
-		}
-		failure = err
-		return true
-	})
-	if len(steps) == 0 || isInterruption(failure) {
-		return nil, failure
-	}
-	return steps[first], failure
-}
-
 // leftovers returns what can still be judged of a step that was dropped.
-func (b *Build) leftovers(s *step) []*model.Object {
+func (b *Build) leftovers(s *ledger.Outcome) []*model.Object {
 	var objects []*model.Object
-	for _, object := range s.objects {
-		_, isGenerated := object.Origin.(*generated)
+	for _, object := range s.Objects {
+		_, isGenerated := object.Origin.(*steps.Generated)
 		// A patch with a target may give any kind, since kustomize ignores it.
-		kindIsReal := s.patch == nil || s.patch.target == nil || slices.ContainsFunc(s.targets, func(it *item) bool {
-			return it.source().Kind() == object.Kind() && it.source().APIVersion() == object.APIVersion()
+		kindIsReal := s.Patch == nil || s.Patch.Target == nil || slices.ContainsFunc(s.Targets, func(it *ledger.Item) bool {
+			return it.Source().Kind() == object.Kind() && it.Source().APIVersion() == object.APIVersion()
 		})
 		if isGenerated || !kindIsReal || object.Kind() == "" || object.APIVersion() == "" || object.Data["$patch"] == "delete" {
 			continue
 		}
-		left := fragment(object, s.reported)
+		left := fragment(object, s.Reported)
 		// Where nothing but resources is listed, nothing could have completed it.
-		left.Partial = s.duplicateIn == nil || slices.ContainsFunc(b.steps, func(other *step) bool { return other.field != "resources" })
+		left.Partial = s.DuplicateIn == nil || slices.ContainsFunc(b.Steps, func(other *steps.Step) bool { return other.Field != "resources" })
 		objects = append(objects, left)
 	}
 	return objects
+}
+
+// keepLedger follows the steps as they now stand.
+func (b *Build) keepLedger() {
+	b.Record = ledger.Keep(b.Tree)
+	if i := slices.IndexFunc(b.Outcomes, func(s *ledger.Outcome) bool { return s.Runaway }); i >= 0 {
+		b.reportIn(b.Outcomes[i].Scope, b.Outcomes[i].Finding(model.RuleLimit, "copies of copies repeat a field more than the limit of %d times", limits.Copies))
+	}
+}
+
+// A Build is one root with everything that it includes.
+type Build struct {
+	builder *Builder
+	// ctx is that of the run, which also bounds the rebuilds that analysis asks for.
+	ctx     context.Context
+	clock   runner.Clock
+	request Request
+
+	*steps.Tree
+	// Record is the ledger as it was last kept.
+	*ledger.Record
+
+	problems  []model.Finding
+	documents []*source.Document
+	charts    []*model.Unit
+	// secrets are those that came up while the steps were read.
+	secrets secret.Known
+}
+
+// run has kustomize build the steps that are neither dropped nor skipped.
+func (b *Build) run(skip func(*steps.Step) bool) ([]*resource.Resource, error) {
+	return b.Layout(skip).Run(b.ctx, &b.clock)
 }

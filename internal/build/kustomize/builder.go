@@ -1,13 +1,12 @@
 // Package kustomize works out what each file is to kustomize, builds the roots
 // in process, and traces every built field back to the line that set it.
 //
-// A build goes through four stages. The expander reads the kustomizations into
-// a tree of steps, one for each document, patch operation or other entry, and
-// resolves every path itself, so that kustomize sees only made-up file names and
-// can reach neither the disk nor the network. The ledger works out which steps
-// touch which object. kustomize then runs the steps; one that fails is reported
-// and dropped, and the rest run again. Last, each built object gets a tracer,
-// which answers from the ledger when a finding needs a place.
+// This package reads the kustomizations into a tree of [steps], and resolves every
+// path itself, so that kustomize sees only made-up file names and can reach neither
+// the disk nor the network. The [ledger] works out which steps touch which object.
+// The [runner] has kustomize build them; a step that fails is worded by [explain]
+// and dropped, and the rest run again. Last, each built object gets an origin from
+// [trace], which answers from the ledger when a finding needs a place.
 package kustomize
 
 import (
@@ -17,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/kval-lint/kval-lint/internal/build/job"
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
@@ -58,7 +58,7 @@ func (b *Builder) Inputs(request Request) []string {
 	}
 	k := b.requested(request)
 	names, _ := b.inputs(k)
-	added, _ := b.inputs(&kustomization{dir: k.dir, entry: entry{value: request.Fields}})
+	added, _ := b.inputs(&kustomization{dir: k.dir, Entry: steps.Entry{Value: request.Fields}})
 	return slices.Compact(slices.Sorted(slices.Values(append(names, added...))))
 }
 
@@ -86,23 +86,23 @@ func (b *Builder) requested(request Request) *kustomization {
 			resources = append(resources, filepath.ToSlash(relative))
 		}
 	}
-	return &kustomization{dir: dir, entry: entry{value: map[string]any{"resources": resources}, origin: source.Location{Span: request.At, Trust: source.Derived}}}
+	return &kustomization{dir: dir, Entry: steps.Entry{Value: map[string]any{"resources": resources}, Origin: source.Location{Span: request.At, Trust: source.Derived}}}
 }
 
 // edited returns a field's entries once a request's own are edited in.
-func edited(own, added []entry) []entry {
+func edited(own, added []steps.Entry) []steps.Entry {
 	if len(added) == 0 {
 		return own
 	}
-	switch added[0].field {
+	switch added[0].Field {
 	case "namespace", "namePrefix", "nameSuffix":
-		if added[0].text() == "" {
+		if added[0].Text() == "" {
 			return own
 		}
 		return added
 	case "images", "replicas":
-		own = slices.DeleteFunc(own, func(e entry) bool {
-			return slices.ContainsFunc(added, func(other entry) bool { return other.text("name") == e.text("name") })
+		own = slices.DeleteFunc(own, func(e steps.Entry) bool {
+			return slices.ContainsFunc(added, func(other steps.Entry) bool { return other.Text("name") == e.Text("name") })
 		})
 	}
 	return append(own, added...)

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
@@ -17,7 +18,7 @@ import (
 
 // A chart is a helmCharts entry.
 type chart struct {
-	entry
+	steps.Entry
 	home string
 }
 
@@ -26,48 +27,48 @@ var legacyChartFields = map[string]source.Path{
 	"name": {"chartName"}, "version": {"chartVersion"}, "repo": {"chartRepoUrl"}, "valuesFile": {"values"}, "valuesInline": {"valuesLocal"},
 }
 
-func charts(k entry) []chart {
+func charts(k steps.Entry) []chart {
 	var all []chart
-	home := k.text("helmGlobals", "chartHome")
-	for _, e := range k.child("helmCharts").as("helmCharts").items() {
-		all = append(all, chart{entry: e, home: home})
+	home := k.Text("helmGlobals", "chartHome")
+	for _, e := range k.Child("helmCharts").As("helmCharts").Items() {
+		all = append(all, chart{Entry: e, home: home})
 	}
-	for _, e := range k.child("helmChartInflationGenerator").as("helmCharts").items() {
-		all = append(all, chart{entry: renamed(e, legacyChartFields), home: cmp.Or(home, e.text("chartHome"))})
+	for _, e := range k.Child("helmChartInflationGenerator").As("helmCharts").Items() {
+		all = append(all, chart{Entry: renamed(e, legacyChartFields), home: cmp.Or(home, e.Text("chartHome"))})
 	}
 	return all
 }
 
 // folder returns where kustomize looks for the chart before it pulls it.
 func (c chart) folder(dir place) (place, bool) {
-	home, name := cmp.Or(c.home, types.HelmDefaultHome), c.text("name")
-	if c.text("version") != "" && c.text("repo") != "" {
-		home = path.Join(home, name+"-"+c.text("version"))
+	home, name := cmp.Or(c.home, types.HelmDefaultHome), c.Text("name")
+	if c.Text("version") != "" && c.Text("repo") != "" {
+		home = path.Join(home, name+"-"+c.Text("version"))
 	}
 	folder, err := dir.resolve(path.Join(home, name))
 	return folder, err == nil && name != "" && folder.isDir()
 }
 
 func (x *expander) expandChart(c chart) {
-	args := decode[types.HelmChart](c.value)
+	args := steps.Decode[types.HelmChart](c.Value)
 	request := Chart{
-		Repo: x.scope.dir.repo, Repository: args.Repo, Name: args.Name, Version: args.Version,
+		Repo: x.own.dir.repo, Repository: args.Repo, Name: args.Name, Version: args.Version,
 		ReleaseName: args.ReleaseName, Namespace: cmp.Or(args.Namespace, x.namespace()),
 		IncludeCRDs: args.IncludeCRDs, SkipTests: args.SkipTests, SkipHooks: args.SkipHooks,
-		KubeVersion: args.KubeVersion, APIVersions: args.ApiVersions, At: c.at().Span,
+		KubeVersion: args.KubeVersion, APIVersions: args.ApiVersions, At: c.At().Span,
 	}
-	if folder, found := c.folder(x.scope.dir); found {
+	if folder, found := c.folder(x.own.dir); found {
 		request.Dir = folder.path
 	}
 	var ok bool
 	request.Values, ok = x.chartValues(c)
 	switch {
 	case args.Name == "":
-		x.drop(c.entry, c.finding(ruleBuild, "a helmCharts entry needs a name"))
+		x.drop(c.Entry, c.Finding(steps.RuleBuild, "a helmCharts entry needs a name"))
 	case request.Dir == "" && args.Repo == "":
-		x.drop(c.entry, x.missing(c.child("name"), path.Join(cmp.Or(c.home, types.HelmDefaultHome), args.Name)))
+		x.drop(c.Entry, x.missing(c.Child("name"), path.Join(cmp.Or(c.home, types.HelmDefaultHome), args.Name)))
 	case !ok:
-		x.drop(c.entry)
+		x.drop(c.Entry)
 	default:
 		x.addChart(c, x.builder.inflate(x.ctx, x.builder.env, request))
 	}
@@ -77,8 +78,8 @@ func (x *expander) expandChart(c chart) {
 func (x *expander) namespace() string {
 	for ; x != nil; x = x.parent {
 		for _, e := range x.entries("namespace") {
-			if e.text() != "" {
-				return e.text()
+			if e.Text() != "" {
+				return e.Text()
 			}
 		}
 	}
@@ -87,7 +88,7 @@ func (x *expander) namespace() string {
 
 func (x *expander) chartValues(c chart) (layers []Values, ok bool) {
 	ok = true
-	read := func(name entry) (file []Values) {
+	read := func(name steps.Entry) (file []Values) {
 		_, documents, loaded := x.load(name, false)
 		ok = ok && loaded
 		for _, doc := range documents {
@@ -95,12 +96,12 @@ func (x *expander) chartValues(c chart) (layers []Values, ok bool) {
 		}
 		return file
 	}
-	if name := c.child("valuesFile"); name.text() != "" {
+	if name := c.Child("valuesFile"); name.Text() != "" {
 		layers = read(name)
 	}
-	if inline := c.child("valuesInline"); len(inline.fields()) > 0 {
-		layer := []Values{{Data: inline.fields(), Origin: inline.origin}}
-		switch c.text("valuesMerge") {
+	if inline := c.Child("valuesInline"); len(inline.Fields()) > 0 {
+		layer := []Values{{Data: inline.Fields(), Origin: inline.Origin}}
+		switch c.Text("valuesMerge") {
 		case "", "override":
 			layers = append(layers, layer...)
 		case "merge":
@@ -108,11 +109,11 @@ func (x *expander) chartValues(c chart) (layers []Values, ok bool) {
 		case "replace":
 			layers = layer
 		default:
-			x.report(c.child("valuesMerge").finding(ruleBuild, `valuesMerge must be "merge", "override" or "replace"`))
+			x.report(c.Child("valuesMerge").Finding(steps.RuleBuild, `valuesMerge must be "merge", "override" or "replace"`))
 			ok = false
 		}
 	}
-	for _, name := range c.child("additionalValuesFiles").items() {
+	for _, name := range c.Child("additionalValuesFiles").Items() {
 		layers = append(layers, read(name)...)
 	}
 	return layers, ok
@@ -120,32 +121,32 @@ func (x *expander) chartValues(c chart) (layers []Values, ok bool) {
 
 func (x *expander) addChart(c chart, rendered *model.Unit) {
 	if rendered == nil {
-		why, at := x.builder.env.Remote.Absence(remote.Chart{Repository: c.text("repo"), Name: c.text("name"), Version: c.text("version")}), c.entry
-		if why.Lacks == remote.Version && c.text("version") != "" {
-			at = c.child("version")
+		why, at := x.builder.env.Remote.Absence(remote.Chart{Repository: c.Text("repo"), Name: c.Text("name"), Version: c.Text("version")}), c.Entry
+		if why.Lacks == remote.Version && c.Text("version") != "" {
+			at = c.Child("version")
 		}
-		note := at.finding(model.RuleMissingInput, `chart %q is not in the cache, so the build goes on without it; run "kval-lint fetch"`, c.text("name"))
-		x.drop(c.entry, why.Explain(note, "chart "+strconv.Quote(c.text("name"))))
+		note := at.Finding(model.RuleMissingInput, `chart %q is not in the cache, so the build goes on without it; run "kval-lint fetch"`, c.Text("name"))
+		x.drop(c.Entry, why.Explain(note, "chart "+strconv.Quote(c.Text("name"))))
 		return
 	}
 	x.charts = append(x.charts, &model.Unit{Name: rendered.Name, Stages: rendered.Stages})
 	x.documents = append(x.documents, rendered.Documents...)
 	if len(rendered.Problems) > 0 {
 		// Some of the chart's objects may be missing.
-		x.drop(c.entry, rendered.Problems...)
+		x.drop(c.Entry, rendered.Problems...)
 	}
 	objects := slices.Clone(rendered.Objects)
 	for i, object := range objects {
 		objects[i] = markedAsRendered(object)
 	}
-	x.addObjects(c.entry, objects)
+	x.addObjects(c.Entry, objects)
 }
 
 // markedAsRendered adds the annotation by which kustomize leaves the namespaces
 // of a chart's objects to the chart. kustomize removes it again.
 func markedAsRendered(object *model.Object) *model.Object {
-	metadata := entry{value: object.Data["metadata"]}.fields()
-	annotations := entry{value: metadata["annotations"]}.fields()
+	metadata := steps.Entry{Value: object.Data["metadata"]}.Fields()
+	annotations := steps.Entry{Value: metadata["annotations"]}.Fields()
 	marked := *object
 	marked.Data = maps.Clone(object.Data)
 	annotations[konfig.HelmGeneratedAnnotation], metadata["annotations"], marked.Data["metadata"] = "true", annotations, metadata

@@ -6,33 +6,34 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // expandConfigs expands an entry of generators, transformers or validators.
-func (x *expander) expandConfigs(e entry) {
+func (x *expander) expandConfigs(e steps.Entry) {
 	configs, ok := x.configs(e)
 	if !ok {
 		x.drop(e)
 	}
 	for _, object := range configs {
-		config := entry{field: e.field, value: object.Data, origin: object.Origin}
+		config := steps.Entry{Field: e.Field, Value: object.Data, Origin: object.Origin}
 		switch {
 		case object.APIVersion() != "builtin" || object.Kind() == "ValueAddTransformer":
-			x.drop(e, e.finding(model.RuleNotChecked, "plugin %s is never run, so what it makes or changes is not checked", object.Kind()))
-		case e.field != "validators":
+			x.drop(e, e.Finding(model.RuleNotChecked, "plugin %s is never run, so what it makes or changes is not checked", object.Kind()))
+		case e.Field != "validators":
 			x.expandBuiltin(config)
 		}
 	}
 }
 
 // configs returns the configurations that an entry holds or names.
-func (x *expander) configs(e entry) (configs []*model.Object, ok bool) {
+func (x *expander) configs(e steps.Entry) (configs []*model.Object, ok bool) {
 	var file *source.File
-	if isInline(e.text()) {
+	if isInline(e.Text()) {
 		file = embed(e)
-	} else if found, exists := x.find(e, e.text(), true); !exists {
+	} else if found, exists := x.find(e, e.Text(), true); !exists {
 		return nil, false
 	} else if file = found.file; file == nil {
 		return x.builtConfigs(e, found.place)
@@ -45,13 +46,13 @@ func (x *expander) configs(e entry) (configs []*model.Object, ok bool) {
 			continue
 		}
 		x.report(identityFaults(doc, "configuration")...)
-		configs = append(configs, objectsIn(doc)...)
+		configs = append(configs, steps.ObjectsIn(doc)...)
 	}
 	return configs, ok
 }
 
 // builtConfigs builds a folder whose objects are configurations.
-func (x *expander) builtConfigs(e entry, dir place) (configs []*model.Object, ok bool) {
+func (x *expander) builtConfigs(e steps.Entry, dir place) (configs []*model.Object, ok bool) {
 	if x.enter(e, dir) == nil {
 		return nil, false
 	}
@@ -83,35 +84,35 @@ var effectFields = []struct {
 // expandBuiltin expands a builtin's configuration. Those that read files are
 // taken apart like the kustomization's own entries, so that no path or address
 // reaches kustomize.
-func (x *expander) expandBuiltin(config entry) {
-	kind, first := config.text("kind"), len(x.scope.steps)
-	wrap := func(given any) map[string]any { return entry{value: given}.fields() }
+func (x *expander) expandBuiltin(config steps.Entry) {
+	kind, first := config.Text("kind"), len(x.scope.Steps)
+	wrap := func(given any) map[string]any { return steps.Entry{Value: given}.Fields() }
 	switch kind {
 	case "PatchTransformer":
-		x.expandPatch(lenient[types.Patch](x, config).as("patches"))
+		x.expandPatch(lenient[types.Patch](x, config).As("patches"))
 	case "PatchJson6902Transformer":
-		x.expandPatch(lenient[types.Patch](x, renamed(config, map[string]source.Path{"patch": {"jsonOp"}})).as("patchesJson6902"))
+		x.expandPatch(lenient[types.Patch](x, renamed(config, map[string]source.Path{"patch": {"jsonOp"}})).As("patchesJson6902"))
 	case "PatchStrategicMergeTransformer":
-		for _, e := range append(config.child("paths").items(), config.child("patches").items()...) {
-			x.expandPatch(e.as("patchesStrategicMerge"))
+		for _, e := range append(config.Child("paths").Items(), config.Child("patches").Items()...) {
+			x.expandPatch(e.As("patchesStrategicMerge"))
 		}
 		wrap = func(given any) map[string]any { return map[string]any{"paths": []any{given}} }
 	case "ReplacementTransformer":
-		for _, e := range lenient[[]types.ReplacementField](x, config.child("replacements")).items() {
-			x.expandReplacements(e.as("replacements"))
+		for _, e := range lenient[[]types.ReplacementField](x, config.Child("replacements")).Items() {
+			x.expandReplacements(e.As("replacements"))
 		}
 		wrap = func(given any) map[string]any { return map[string]any{"replacements": []any{given}} }
 	case "ConfigMapGenerator", "SecretGenerator":
 		named := renamed(config, map[string]source.Path{"name": {"metadata", "name"}, "namespace": {"metadata", "namespace"}})
-		x.expandGenerator(lenient[types.SecretArgs](x, named).as(strings.ToLower(kind[:1]) + kind[1:]))
+		x.expandGenerator(lenient[types.SecretArgs](x, named).As(strings.ToLower(kind[:1]) + kind[1:]))
 	case "HelmChartInflationGenerator":
-		x.expandChart(chart{entry: lenient[types.HelmChart](x, config).as("helmCharts"), home: config.text("chartHome")})
+		x.expandChart(chart{Entry: lenient[types.HelmChart](x, config).As("helmCharts"), home: config.Text("chartHome")})
 		return
 	default:
 		x.addTransformer(config)
 	}
-	for _, s := range x.scope.steps[first:] {
-		s.listed, s.config = config.field, func(given any) map[string]any {
+	for _, s := range x.scope.Steps[first:] {
+		s.Listed, s.Config = config.Field, func(given any) map[string]any {
 			fields := wrap(given)
 			fields["kind"] = kind
 			return fields
@@ -119,26 +120,26 @@ func (x *expander) expandBuiltin(config entry) {
 	}
 }
 
-func (x *expander) addTransformer(config entry) {
-	s, known := &step{entry: config, given: config.value}, false
+func (x *expander) addTransformer(config steps.Entry) {
+	s, known := &steps.Step{Entry: config, Given: config.Value}, false
 	for _, effect := range effectFields {
-		if effect.kind != config.text("kind") {
+		if effect.kind != config.Text("kind") {
 			continue
 		}
 		known = true
-		if e := config.child(effect.path...).as(effect.field); e.field != "" && e.value != nil {
-			s.effects = append(s.effects, e)
+		if e := config.Child(effect.path...).As(effect.field); e.Field != "" && e.Value != nil {
+			s.Effects = append(s.Effects, e)
 		}
 	}
 	if !known {
-		x.drop(config, config.child("kind").finding(ruleBuild, "kustomize has no builtin named %q", config.text("kind")))
+		x.drop(config, config.Child("kind").Finding(steps.RuleBuild, "kustomize has no builtin named %q", config.Text("kind")))
 		return
 	}
 	x.add(s)
 }
 
 // lenient reads a configuration as kustomize does, without unknown fields.
-func lenient[T any](x *expander, e entry) entry {
+func lenient[T any](x *expander, e steps.Entry) steps.Entry {
 	checker := fieldChecker{lenient: true}
 	checked := checkFields[T](&checker, e)
 	x.report(checker.problems...)
@@ -146,64 +147,64 @@ func lenient[T any](x *expander, e entry) entry {
 }
 
 // renamed returns a map in which each field that it lacks is taken from another path.
-func renamed(e entry, from map[string]source.Path) entry {
-	fields, moved := e.fields(), map[any]source.Path{}
+func renamed(e steps.Entry, from map[string]source.Path) steps.Entry {
+	fields, moved := e.Fields(), map[any]source.Path{}
 	for key, path := range from {
-		if value, set := path.Lookup(e.value); set && fields[key] == nil {
+		if value, set := path.Lookup(e.Value); set && fields[key] == nil {
 			fields[key], moved[key] = value, path
 		}
 	}
-	return entry{field: e.field, value: fields, origin: source.OriginFunc(func(path source.Path, part source.Part) source.Location {
+	return steps.Entry{Field: e.Field, Value: fields, Origin: source.OriginFunc(func(path source.Path, part source.Part) source.Location {
 		if len(path) > 0 && moved[path[0]] != nil {
 			path = moved[path[0]].Child(path[1:]...)
 		}
-		return e.origin.Locate(path, part)
+		return e.Origin.Locate(path, part)
 	})}
 }
 
 // expandReplacements adds a step for each replacement of an entry or its file.
-func (x *expander) expandReplacements(e entry) {
-	if e.text("path") == "" {
-		x.add(&step{entry: e, given: e.value})
+func (x *expander) expandReplacements(e steps.Entry) {
+	if e.Text("path") == "" {
+		x.add(&steps.Step{Entry: e, Given: e.Value})
 		return
 	}
-	if e.child("source").value != nil || e.child("targets").value != nil {
-		x.drop(e, e.finding(ruleBuild, "a replacement can have a path, or a source and targets, but not both"))
+	if e.Child("source").Value != nil || e.Child("targets").Value != nil {
+		x.drop(e, e.Finding(steps.RuleBuild, "a replacement can have a path, or a source and targets, but not both"))
 		return
 	}
-	_, documents, ok := x.load(e.child("path"), false)
+	_, documents, ok := x.load(e.Child("path"), false)
 	if !ok {
-		x.drop(e.as("transformers"))
+		x.drop(e.As("transformers"))
 		return
 	}
 	for _, doc := range documents[:min(len(documents), 1)] {
-		for _, item := range (entry{field: e.field, value: doc.Data, origin: doc}).items() {
+		for _, item := range (steps.Entry{Field: e.Field, Value: doc.Data, Origin: doc}).Items() {
 			replacement := lenient[types.Replacement](x, item)
-			x.add(&step{entry: replacement, given: replacement.value})
+			x.add(&steps.Step{Entry: replacement, Given: replacement.Value})
 		}
 	}
 }
 
 // expandSettings adds a file that tunes kustomize's transformers.
-func (x *expander) expandSettings(e entry) {
+func (x *expander) expandSettings(e steps.Entry) {
 	name := e
-	if e.field == "openapi" {
-		if name = e.child("path"); name.value == nil {
-			x.add(&step{entry: e, given: map[string]any{"version": e.text("version")}})
+	if e.Field == "openapi" {
+		if name = e.Child("path"); name.Value == nil {
+			x.add(&steps.Step{Entry: e, Given: map[string]any{"version": e.Text("version")}})
 			return
 		}
 	}
 	file, documents, ok := x.load(name, false)
 	if ok && slices.ContainsFunc(documents, func(doc *source.Document) bool { return refersToItself(doc.Fields()) }) {
-		x.report(name.finding(model.RuleNotChecked, "%q is not used, because kustomize would follow its $ref entries for ever", name.text()))
+		x.report(name.Finding(model.RuleNotChecked, "%q is not used, because kustomize would follow its $ref entries for ever", name.Text()))
 		ok = false
 	}
 	switch {
 	case !ok:
 		x.drop(e)
-	case e.field == "openapi":
-		x.add(&step{entry: e, given: map[string]any{"path": x.addFile(file.Text)}})
+	case e.Field == "openapi":
+		x.add(&steps.Step{Entry: e, Given: map[string]any{"path": x.AddFile(file.Text)}})
 	default:
-		x.add(&step{entry: e, given: x.addFile(file.Text)})
+		x.add(&steps.Step{Entry: e, Given: x.AddFile(file.Text)})
 	}
 }

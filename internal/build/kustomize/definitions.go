@@ -6,6 +6,8 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/ledger"
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
@@ -20,14 +22,14 @@ func (b *Builder) definitions(ctx context.Context, root *kustomization, kind str
 		build.keepLedger()
 		return build
 	}
-	otherKind := func(it *item) bool {
-		return source.Get[string](it.source().Data, "spec", "names", "kind") != kind
+	otherKind := func(it *ledger.Item) bool {
+		return source.Get[string](it.Source().Data, "spec", "names", "kind") != kind
 	}
-	crds := slices.DeleteFunc(slices.Clone(memo(b, crdsKey(root.dir.path), func(b *Builder) []*item { return outline(b).crds() })), otherKind)
-	if !slices.ContainsFunc(crds, func(it *item) bool { return len(it.editors()) > 0 }) {
+	crds := slices.DeleteFunc(slices.Clone(memo(b, crdsKey(root.dir.path), func(b *Builder) []*ledger.Item { return outline(b).crds() })), otherKind)
+	if !slices.ContainsFunc(crds, func(it *ledger.Item) bool { return len(editors(it)) > 0 }) {
 		var objects []*model.Object
 		for _, it := range crds {
-			objects = append(objects, it.source())
+			objects = append(objects, it.Source())
 		}
 		return objects
 	}
@@ -36,47 +38,47 @@ func (b *Builder) definitions(ctx context.Context, root *kustomization, kind str
 	return build.objects(build.settle())
 }
 
-func (b *Build) crds() []*item {
-	return (&pool{items: b.items}).where(func(it *item) bool { return it.id().Kind == model.CRDKind })
+func (b *Build) crds() []*ledger.Item {
+	return slices.DeleteFunc(slices.Clone(b.Items), func(it *ledger.Item) bool { return it.ID().Kind != model.CRDKind })
 }
 
 // editors returns the steps that may change the spec of a CRD.
-func (it *item) editors() []*step {
-	var steps []*step
-	for _, t := range it.touches {
-		if !t.dropped && (t.patch != nil || t.field == "replacements" && t.replacesSchemaOf(it)) {
-			steps = append(steps, t.step)
+func editors(it *ledger.Item) []*steps.Step {
+	var found []*steps.Step
+	for _, t := range it.Touches {
+		if !t.Dropped && (t.Patch != nil || t.Field == "replacements" && replacesSchemaOf(t.Step, it)) {
+			found = append(found, t.Step)
 		}
 	}
-	return steps
+	return found
 }
 
-func (s *step) replacesSchemaOf(it *item) bool {
-	return slices.ContainsFunc(s.child("targets").items(), func(target entry) bool {
-		return slices.ContainsFunc(target.child("fieldPaths").items(), func(field entry) bool {
-			path := fieldPath(field.text())
+func replacesSchemaOf(s *steps.Step, it *ledger.Item) bool {
+	return slices.ContainsFunc(s.Child("targets").Items(), func(target steps.Entry) bool {
+		return slices.ContainsFunc(target.Child("fieldPaths").Items(), func(field steps.Entry) bool {
+			path := steps.FieldPath(field.Text())
 			return len(path) > 1 && path[0] == "spec" && path[1] != "conversion"
-		}) && replaces(decode[*types.TargetSelector](target.value))(it)
+		}) && ledger.Replaces(steps.Decode[*types.TargetSelector](target.Value))(it)
 	})
 }
 
 // narrowTo drops the steps that the given items do not need.
-func (b *Build) narrowTo(items []*item) {
-	needed := map[*step]bool{}
+func (b *Build) narrowTo(items []*ledger.Item) {
+	needed := map[*steps.Step]bool{}
 	for _, it := range items {
-		for _, s := range append(it.editors(), it.touches[0].step) {
-			if s.field == "replacements" {
+		for _, s := range append(editors(it), it.Touches[0].Step) {
+			if s.Field == "replacements" {
 				return // its source can be any object
 			}
-			for ; s != nil; s = s.scope.via {
+			for ; s != nil; s = s.Scope.Via {
 				needed[s] = true
 			}
 		}
 	}
-	for _, scope := range b.scopes {
-		for _, s := range scope.steps {
+	for _, scope := range b.Scopes {
+		for _, s := range scope.Steps {
 			// A patch may select by what a transformer has set.
-			s.dropped = s.dropped || !needed[s] && s.field != "openapi" && (len(s.effects) == 0 || s.field == "replicas")
+			s.Dropped = s.Dropped || !needed[s] && s.Field != "openapi" && (len(s.Effects) == 0 || s.Field == "replicas")
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/kval-lint/kval-lint/internal/build/kustomize/runner"
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/limits"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -27,11 +28,13 @@ var fieldOrder = []string{
 type expander struct {
 	*Build
 	*budget
-	scope *scope
+	scope *steps.Scope
+	// own is the kustomization that the scope is a use of.
+	own *kustomization
 	// parent expands the scope that includes this one.
 	parent *expander
 	// added holds a request's Fields.
-	added entry
+	added steps.Entry
 }
 
 // A budget counts what a build has taken in. Bases that include one another
@@ -44,41 +47,42 @@ type budget struct {
 // expand reads a request into steps. parent is set for the build of a folder of
 // configurations that another build needs.
 func (b *Builder) expand(ctx context.Context, request Request, parent *expander) *Build {
-	build := &Build{builder: b, ctx: ctx, clock: runner.Clock{Allowed: b.env.BuildTime}, request: request, files: map[string]string{}}
+	build := &Build{builder: b, ctx: ctx, clock: runner.Clock{Allowed: b.env.BuildTime}, request: request, Tree: &steps.Tree{Files: map[string]string{}}}
 	x := &expander{Build: build, budget: &budget{}, parent: parent}
 	if parent != nil {
 		x.budget = parent.budget
 	}
 	if request.Fields != nil {
 		// The tool's own planner reports the fields that have the wrong type.
-		x.added = checkFields[types.Kustomization](&fieldChecker{lenient: true}, entry{value: request.Fields, origin: request.Origin})
-		x.added.requested = true
+		x.added = checkFields[types.Kustomization](&fieldChecker{lenient: true}, steps.Entry{Value: request.Fields, Origin: request.Origin})
+		x.added.Requested = true
 	}
-	build.root = x.expandScope(b.requested(request), nil)
+	build.Root = x.expandScope(b.requested(request), nil)
 	// kustomize resolves vars once everything else is built.
-	var vars, others []*step
-	for _, s := range build.steps {
-		if s.field == "vars" {
+	var vars, others []*steps.Step
+	for _, s := range build.Steps {
+		if s.Field == "vars" {
 			vars = append(vars, s)
 		} else {
 			others = append(others, s)
 		}
 	}
-	build.steps = slices.Concat(others, vars)
+	build.Steps = slices.Concat(others, vars)
 	return build
 }
 
-func (x *expander) expandScope(k *kustomization, via *step) *scope {
-	x.scope = &scope{kustomization: k, name: "k" + strconv.Itoa(len(x.scopes)), via: via}
-	x.scopes = append(x.scopes, x.scope)
+func (x *expander) expandScope(k *kustomization, via *steps.Step) *steps.Scope {
+	x.own = k
+	x.scope = &steps.Scope{Entry: k.Entry, Dir: k.dir.path, IsComponent: k.isComponent(), Lossy: k.lossy, Name: "k" + strconv.Itoa(len(x.Scopes)), Via: via}
+	x.Scopes = append(x.Scopes, x.scope)
 	x.report(k.problems...)
 	x.documents = append(x.documents, k.documents...)
 	if via == nil {
-		x.addObjects(entry{field: "resources", origin: k.origin}, x.request.Objects)
+		x.addObjects(steps.Entry{Field: "resources", Origin: k.Origin}, x.request.Objects)
 	}
 	for _, field := range fieldOrder {
 		if field == "helmCharts" {
-			for _, chart := range charts(k.entry) {
+			for _, chart := range charts(k.Entry) {
 				x.expandChart(chart)
 			}
 			continue
@@ -90,14 +94,14 @@ func (x *expander) expandScope(k *kustomization, via *step) *scope {
 	return x.scope
 }
 
-func (x *expander) entries(field string) []entry {
-	return edited(x.scope.child(field).as(field).items(), x.added.child(field).as(field).items())
+func (x *expander) entries(field string) []steps.Entry {
+	return edited(x.scope.Child(field).As(field).Items(), x.added.Child(field).As(field).Items())
 }
 
-func (x *expander) expandEntry(e entry) {
-	switch e.field {
+func (x *expander) expandEntry(e steps.Entry) {
+	switch e.Field {
 	case "resources", "bases":
-		x.expandResource(e.as("resources"))
+		x.expandResource(e.As("resources"))
 	case "components":
 		x.expandResource(e)
 	case "configMapGenerator", "secretGenerator":
@@ -111,35 +115,35 @@ func (x *expander) expandEntry(e entry) {
 	case "configurations", "crds", "openapi":
 		x.expandSettings(e)
 	case "imageTags":
-		x.expandEntry(e.as("images"))
+		x.expandEntry(e.As("images"))
 	default:
-		if e.value != "" {
-			x.add(&step{entry: e, given: e.value, effects: []entry{e}})
+		if e.Value != "" {
+			x.add(&steps.Step{Entry: e, Given: e.Value, Effects: []steps.Entry{e}})
 		}
 	}
 }
 
-func (x *expander) add(s *step) {
-	s.scope, s.listed = x.scope, s.field
-	x.scope.steps = append(x.scope.steps, s)
-	if s.included == nil {
-		x.steps = append(x.steps, s)
+func (x *expander) add(s *steps.Step) {
+	s.Scope, s.Listed = x.scope, s.Field
+	x.scope.Steps = append(x.scope.Steps, s)
+	if s.Included == nil {
+		x.Steps = append(x.Steps, s)
 	}
 }
 
 // drop records an entry that cannot be used, so that the ledger knows of the gap.
-func (x *expander) drop(e entry, why ...model.Finding) {
+func (x *expander) drop(e steps.Entry, why ...model.Finding) {
 	x.report(why...)
-	x.add(&step{entry: e, dropped: true})
+	x.add(&steps.Step{Entry: e, Dropped: true})
 }
 
 func (x *expander) report(findings ...model.Finding) { x.reportIn(x.scope, findings...) }
 
 // reportIn keeps findings. One in a fetched base moves to the entry that includes it.
-func (b *Build) reportIn(in *scope, findings ...model.Finding) {
+func (b *Build) reportIn(in *steps.Scope, findings ...model.Finding) {
 	for _, finding := range findings {
-		for s := in; !finding.Span.IsZero() && finding.Span.File.External && s.via != nil; s = s.via.scope {
-			if at := s.via.at().Span; !at.IsZero() && !at.File.External {
+		for s := in; !finding.Span.IsZero() && finding.Span.File.External && s.Via != nil; s = s.Via.Scope {
+			if at := s.Via.At().Span; !at.IsZero() && !at.File.External {
 				finding.Notes = append(slices.Clip(finding.Notes), source.Related{Span: finding.Span, Message: "is the place in the fetched base"})
 				finding.Span, finding.Edits = at, nil
 			}
@@ -149,15 +153,15 @@ func (b *Build) reportIn(in *scope, findings ...model.Finding) {
 }
 
 // expandResource expands an entry of resources or components.
-func (x *expander) expandResource(e entry) {
-	found, ok := x.find(e, e.text(), true)
+func (x *expander) expandResource(e steps.Entry) {
+	found, ok := x.find(e, e.Text(), true)
 	switch {
 	case !ok:
 		x.drop(e)
 	case found.file == nil:
 		x.include(e, found.place)
-	case e.field == "components":
-		x.drop(e, e.finding(ruleBuild, "%q is a file, but a component must be a folder", e.text()))
+	case e.Field == "components":
+		x.drop(e, e.Finding(steps.RuleBuild, "%q is a file, but a component must be a folder", e.Text()))
 	default:
 		for _, m := range x.builder.parse(found.file) {
 			x.addManifest(e, m)
@@ -165,70 +169,70 @@ func (x *expander) expandResource(e entry) {
 	}
 }
 
-func (x *expander) addManifest(e entry, m *manifest) {
-	if m.doc.Err != nil {
-		x.drop(e, syntaxFinding(m.doc))
+func (x *expander) addManifest(e steps.Entry, m *steps.Manifest) {
+	if m.Doc.Err != nil {
+		x.drop(e, syntaxFinding(m.Doc))
 		return
 	}
-	faults := identityFaults(m.doc, "resource")
+	faults := identityFaults(m.Doc, "resource")
 	x.report(faults...)
-	x.add(&step{entry: e, manifest: m, objects: m.objects, dropped: len(faults) > 0 || !x.spend(e, m.doc.End-m.doc.Start)})
+	x.add(&steps.Step{Entry: e, Manifest: m, Objects: m.Objects, Dropped: len(faults) > 0 || !x.spend(e, m.Doc.End-m.Doc.Start)})
 }
 
 // addObjects adds resources that come from another builder.
-func (x *expander) addObjects(e entry, objects []*model.Object) {
+func (x *expander) addObjects(e steps.Entry, objects []*model.Object) {
 	for _, object := range objects {
 		// kubectl makes up a name where kustomize demands one; the object is judged as it is.
-		x.add(&step{entry: e.as("resources"), given: x.addFile(encode(object.Data)), objects: []*model.Object{object},
-			dropped: object.Kind() == "" || object.Name() == ""})
+		x.add(&steps.Step{Entry: e.As("resources"), Given: x.AddFile(steps.Encode(object.Data)), Objects: []*model.Object{object},
+			Dropped: object.Kind() == "" || object.Name() == ""})
 	}
 }
 
-func (x *expander) include(e entry, dir place) {
+func (x *expander) include(e steps.Entry, dir place) {
 	k := x.enter(e, dir)
 	switch {
 	case k == nil:
 		x.drop(e)
 		return
-	case k.isComponent() && e.field != "components":
-		if !x.scope.lossy {
-			x.report(e.finding(ruleBuild, "%q is a Component, so it belongs under components, not resources", e.text()))
+	case k.isComponent() && e.Field != "components":
+		if !x.scope.Lossy {
+			x.report(e.Finding(steps.RuleBuild, "%q is a Component, so it belongs under components, not resources", e.Text()))
 		}
-		x.drop(e.as("components"))
+		x.drop(e.As("components"))
 		return
-	case !k.isComponent() && e.field == "components":
+	case !k.isComponent() && e.Field == "components":
 		if !k.lossy {
-			x.report(e.finding(ruleBuild, `%q is not a Component; list it under resources, or give it "kind: Component"`, e.text()))
+			x.report(e.Finding(steps.RuleBuild, `%q is not a Component; list it under resources, or give it "kind: Component"`, e.Text()))
 		}
 		x.report(k.problems...)
 		x.drop(e)
 		return
 	}
-	s := &step{entry: e, scope: x.scope}
+	s := &steps.Step{Entry: e, Scope: x.scope}
 	inner := &expander{Build: x.Build, budget: x.budget, parent: x}
-	s.included = inner.expandScope(k, s)
-	s.given = "../" + s.included.name
+	s.Included = inner.expandScope(k, s)
+	s.Given = "../" + s.Included.Name
 	x.add(s)
 }
 
 // enter returns the kustomization of a folder that an entry names, or reports
 // why it cannot be included.
-func (x *expander) enter(e entry, dir place) *kustomization {
+func (x *expander) enter(e steps.Entry, dir place) *kustomization {
 	k := x.builder.kustomization(dir)
 	if k == nil {
 		x.report(x.noKustomization(e, dir))
 		return nil
 	}
 	for outer := x; outer != nil; outer = outer.parent {
-		visited := outer.scope.dir
+		visited := outer.own.dir
 		// A request's list of resources has no folder of its own to clash with.
-		if !visited.repo.SameTree(dir.repo) || !snapshot.Within(dir.path, visited.path) || outer.scope.path == "" {
+		if !visited.repo.SameTree(dir.repo) || !snapshot.Within(dir.path, visited.path) || outer.own.path == "" {
 			continue
 		}
 		if visited.path == dir.path {
-			x.report(e.finding(ruleBuild, "including %q makes a cycle: it is this kustomization, or includes it", e.text()))
+			x.report(e.Finding(steps.RuleBuild, "including %q makes a cycle: it is this kustomization, or includes it", e.Text()))
 		} else {
-			x.report(e.finding(ruleBuild, "kustomize takes %q for a cycle, because that folder contains %s", e.text(), visited.path))
+			x.report(e.Finding(steps.RuleBuild, "kustomize takes %q for a cycle, because that folder contains %s", e.Text(), visited.path))
 		}
 		return nil
 	}
@@ -239,14 +243,14 @@ func (x *expander) enter(e entry, dir place) *kustomization {
 }
 
 // spend counts bytes of input, and reports false once the build is past a limit.
-func (x *expander) spend(e entry, bytes int) bool {
+func (x *expander) spend(e steps.Entry, bytes int) bool {
 	x.bytes += bytes
 	switch {
 	case x.exceeded:
 	case x.bytes > limits.RenderedBytes:
-		x.report(e.finding(model.RuleLimit, "the build takes in more than the limit of %d MiB", limits.RenderedBytes>>20))
+		x.report(e.Finding(model.RuleLimit, "the build takes in more than the limit of %d MiB", limits.RenderedBytes>>20))
 	case x.uses > limits.Includes:
-		x.report(e.finding(model.RuleLimit, "the build includes more than the limit of %d bases and components", limits.Includes))
+		x.report(e.Finding(model.RuleLimit, "the build includes more than the limit of %d bases and components", limits.Includes))
 	default:
 		return true
 	}

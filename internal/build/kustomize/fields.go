@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/once"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -33,10 +34,10 @@ type fieldChecker struct {
 
 // checkFields returns the entry with only what fits T, and with keys spelled as
 // in T: kustomize takes them in any letter case.
-func checkFields[T any](c *fieldChecker, e entry) entry {
-	c.origin, c.spelled = e.origin, map[string]string{}
-	value := c.check(e.value, reflect.TypeFor[T](), nil)
-	return entry{field: e.field, value: value, origin: source.OriginFunc(c.locate)}
+func checkFields[T any](c *fieldChecker, e steps.Entry) steps.Entry {
+	c.origin, c.spelled = e.Origin, map[string]string{}
+	value := c.check(e.Value, reflect.TypeFor[T](), nil)
+	return steps.Entry{Field: e.Field, Value: value, Origin: source.OriginFunc(c.locate)}
 }
 
 func (c *fieldChecker) locate(path source.Path, part source.Part) source.Location {
@@ -63,7 +64,7 @@ func (c *fieldChecker) check(value any, want reflect.Type, path source.Path) any
 		return c.checkStruct(fields, want, path)
 	case isMap && want.Kind() == reflect.Map:
 		checked := map[string]any{}
-		for _, key := range sortedKeys(fields) {
+		for _, key := range steps.SortedKeys(fields) {
 			checked[key] = c.check(fields[key], want.Elem(), path.Child(key))
 		}
 		return checked
@@ -84,9 +85,9 @@ func (c *fieldChecker) check(value any, want reflect.Type, path source.Path) any
 
 func (c *fieldChecker) checkStruct(fields map[string]any, want reflect.Type, path source.Path) any {
 	known := jsonFields(want)
-	names := sortedKeys(known)
+	names := steps.SortedKeys(known)
 	checked := map[string]any{}
-	for _, key := range sortedKeys(fields) {
+	for _, key := range steps.SortedKeys(fields) {
 		name := ""
 		if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, key) }); i >= 0 {
 			name = names[i]
@@ -131,7 +132,7 @@ func (c *fieldChecker) mismatch(value any, want reflect.Type, path source.Path) 
 		}
 	}
 	at := c.locate(path, source.Value)
-	finding := model.At(at, model.RuleFieldType, fmt.Sprintf("%s must be %s, but it is %s", cmp.Or(path.String(), "this"), wanted(want), shape(value)))
+	finding := model.At(at, model.RuleFieldType, fmt.Sprintf("%s must be %s, but it is %s", cmp.Or(path.String(), "this"), wanted(want), steps.Shape(value)))
 	name, isString := value.(string)
 	switch {
 	case meant != nil:

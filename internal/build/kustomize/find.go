@@ -7,6 +7,7 @@ import (
 	"path"
 	"syscall"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -34,12 +35,12 @@ func (in input) saved() string {
 }
 
 // find resolves a path or address under kustomize's rules, or reports why not.
-func (x *expander) find(e entry, name string, mayBeFolder bool) (input, bool) {
-	dir := x.scope.dir
+func (x *expander) find(e steps.Entry, name string, mayBeFolder bool) (input, bool) {
+	dir := x.own.dir
 	target, err := dir.resolve(name)
 	switch {
 	case name == "":
-		x.report(e.finding(ruleBuild, "an entry of %s is empty", e.field))
+		x.report(e.Finding(steps.RuleBuild, "an entry of %s is empty", e.Field))
 	case err != nil && isRemote(name):
 		return x.fetch(e, name, mayBeFolder)
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
@@ -51,19 +52,19 @@ func (x *expander) find(e entry, name string, mayBeFolder bool) (input, bool) {
 	case mayBeFolder:
 		return input{place: target}, true
 	default:
-		x.report(e.finding(ruleBuild, "%q is a folder, but %s needs a file", name, e.field))
+		x.report(e.Finding(steps.RuleBuild, "%q is a folder, but %s needs a file", name, e.Field))
 	}
 	return input{}, false
 }
 
-func (x *expander) read(e entry, name string, target place) (input, bool) {
+func (x *expander) read(e steps.Entry, name string, target place) (input, bool) {
 	file, err := target.repo.File(target.path)
 	if err != nil {
 		x.report(unreadable(e, name, err))
 		return input{}, false
 	}
-	if !x.request.Unrestricted && x.scope.path != "" && !snapshot.Within(x.scope.dir.path, target.path) && !x.builder.loadsAnywhere() {
-		finding := e.finding(ruleBuild, "kustomize does not load %q, because the file is outside the kustomization's folder", name)
+	if !x.request.Unrestricted && x.own.path != "" && !snapshot.Within(x.own.dir.path, target.path) && !x.builder.loadsAnywhere() {
+		finding := e.Finding(steps.RuleBuild, "kustomize does not load %q, because the file is outside the kustomization's folder", name)
 		finding.Help = "move the file, or give its folder a kustomization and list the folder"
 		x.report(finding)
 	}
@@ -78,19 +79,19 @@ func (b *Builder) loadsAnywhere() bool {
 
 // missing reports a path that leads nowhere. It is no fault where something
 // else is known to supply the file.
-func (x *expander) missing(e entry, name string) model.Finding {
-	dir := x.scope.dir
+func (x *expander) missing(e steps.Entry, name string) model.Finding {
+	dir := x.own.dir
 	if model.Placeholder(name) != "" {
-		return e.finding(model.RuleUnknownValue, "%q is not read, because its name is filled in later", name)
+		return e.Finding(model.RuleUnknownValue, "%q is not read, because its name is filled in later", name)
 	}
 	if dir.repo.InAbsentSubmodule(path.Join(dir.path, name)) {
-		return e.finding(model.RuleNotChecked, "%q is in a git submodule that is not checked out", name)
+		return e.Finding(model.RuleNotChecked, "%q is in a git submodule that is not checked out", name)
 	}
 	if dir.repo.Ignores(path.Join(dir.path, name)) {
-		return e.finding(model.RuleNotChecked, "%q does not exist; git ignores it, so it is taken to be made before the build", name)
+		return e.Finding(model.RuleNotChecked, "%q does not exist; git ignores it, so it is taken to be made before the build", name)
 	}
-	if _, err := dir.resolve("Chart.yaml"); err == nil && e.field == "resources" {
-		return e.finding(model.RuleNotChecked, "%q does not exist; it is taken to be rendered from the chart in this folder", name)
+	if _, err := dir.resolve("Chart.yaml"); err == nil && e.Field == "resources" {
+		return e.Finding(model.RuleNotChecked, "%q does not exist; it is taken to be rendered from the chart in this folder", name)
 	}
 	message := fmt.Sprintf("%q does not exist", name)
 	if parent, err := dir.resolve(path.Dir(path.Clean(name))); err == nil {
@@ -103,26 +104,26 @@ func (x *expander) missing(e entry, name string) model.Finding {
 			message += fmt.Sprintf("; did you mean %q?", path.Join(path.Dir(path.Clean(name)), match.Name))
 		}
 	}
-	return e.finding(ruleBuild, "%s", message)
+	return e.Finding(steps.RuleBuild, "%s", message)
 }
 
-func (x *expander) noKustomization(e entry, dir place) model.Finding {
+func (x *expander) noKustomization(e steps.Entry, dir place) model.Finding {
 	if dir.repo.InAbsentSubmodule(dir.path) {
-		return x.missing(e, e.text())
+		return x.missing(e, e.Text())
 	}
-	return e.finding(ruleBuild, "folder %q has no kustomization file", secret.Address(e.text()))
+	return e.Finding(steps.RuleBuild, "folder %q has no kustomization file", secret.Address(e.Text()))
 }
 
 // load returns the documents of a file that kustomize will parse, or of the text
 // of an entry. All must parse here first, which also stops alias bombs.
-func (x *expander) load(e entry, inline bool) (file *source.File, documents []*source.Document, ok bool) {
+func (x *expander) load(e steps.Entry, inline bool) (file *source.File, documents []*source.Document, ok bool) {
 	if inline {
 		file = embed(e)
 		documents = source.ParseYAML(file)
-	} else if found, exists := x.find(e, e.text(), false); exists {
+	} else if found, exists := x.find(e, e.Text(), false); exists {
 		file = found.file
 		for _, m := range x.builder.parse(file) {
-			documents = append(documents, m.doc)
+			documents = append(documents, m.Doc)
 		}
 	}
 	ok = file != nil && x.spend(e, len(file.Text))
@@ -135,11 +136,11 @@ func (x *expander) load(e entry, inline bool) (file *source.File, documents []*s
 	return file, documents, ok
 }
 
-func embed(e entry) *source.File {
-	if at := e.at().Span; !at.IsZero() {
-		return source.Embed(e.text(), at)
+func embed(e steps.Entry) *source.File {
+	if at := e.At().Span; !at.IsZero() {
+		return source.Embed(e.Text(), at)
 	}
-	file := source.NewFile("", []byte(e.text()))
+	file := source.NewFile("", []byte(e.Text()))
 	file.External = true
 	return file
 }

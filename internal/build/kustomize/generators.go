@@ -1,36 +1,19 @@
 package kustomize
 
 import (
-	"maps"
 	"strings"
 	"unicode"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-// A generated holds the places that write one generated ConfigMap or Secret,
-// and is the origin of its fields.
-type generated struct {
-	entry
-	keys map[string]generatedKey
-	// shared is the kustomization's generatorOptions.
-	shared entry
-}
-
-type generatedKey struct {
-	name  source.Origin
-	value source.Origin
-}
-
-// asBuilt stands for a generated value, which is whatever kustomize makes of it.
-type asBuilt struct{}
-
 const sopsValue = "ENC[AES256_GCM,"
 
-func (x *expander) expandGenerator(e entry) {
-	g := &generated{entry: e, keys: map[string]generatedKey{}, shared: x.scope.child("generatorOptions")}
-	given := e.fields()
+func (x *expander) expandGenerator(e steps.Entry) {
+	g := &steps.Generated{Entry: e, Keys: map[string]steps.GeneratedKey{}, Shared: x.scope.Child("generatorOptions")}
+	given := e.Fields()
 	delete(given, "env")
 	var envs, literals, files []any
 	whole := true
@@ -39,37 +22,37 @@ func (x *expander) expandGenerator(e entry) {
 			*list = append(*list, item)
 		}
 	}
-	for _, env := range append(e.child("envs").items(), e.child("env").items()...) {
+	for _, env := range append(e.Child("envs").Items(), e.Child("env").Items()...) {
 		take(&envs, x.envSource(g, env))
 	}
-	for _, literal := range e.child("literals").items() {
+	for _, literal := range e.Child("literals").Items() {
 		take(&literals, x.literalSource(g, literal))
 	}
-	for _, file := range e.child("files").items() {
+	for _, file := range e.Child("files").Items() {
 		take(&files, x.fileSource(g, file))
 	}
 	given["envs"], given["literals"], given["files"] = envs, literals, files
-	x.add(&step{entry: e, given: given, objects: []*model.Object{{Data: g.outline(), Origin: g, Partial: !whole}}})
+	x.add(&steps.Step{Entry: e, Given: given, Objects: []*model.Object{{Data: g.Outline(), Origin: g, Partial: !whole}}})
 }
 
 // The three kinds of source each return the entry that kustomize is given, or "".
 
-func (x *expander) literalSource(g *generated, e entry) string {
-	key, _, hasValue := strings.Cut(e.text(), "=")
+func (x *expander) literalSource(g *steps.Generated, e steps.Entry) string {
+	key, _, hasValue := strings.Cut(e.Text(), "=")
 	if key == "" || !hasValue {
-		x.report(e.finding(ruleBuild, "a literal must have the form KEY=value"))
+		x.report(e.Finding(steps.RuleBuild, "a literal must have the form KEY=value"))
 		return ""
 	}
-	if !x.addKey(g, key, e.origin, e.origin) {
+	if !x.addKey(g, key, e.Origin, e.Origin) {
 		return ""
 	}
-	return e.text()
+	return e.Text()
 }
 
-func (x *expander) fileSource(g *generated, e entry) string {
-	key, name := splitFileSource(e.text())
+func (x *expander) fileSource(g *steps.Generated, e steps.Entry) string {
+	key, name := splitFileSource(e.Text())
 	if key == "" || strings.Contains(name, "=") {
-		x.report(e.finding(ruleBuild, `a file must be given as "path" or "key=path"`))
+		x.report(e.Finding(steps.RuleBuild, `a file must be given as "path" or "key=path"`))
 		return ""
 	}
 	found, ok := x.generatorInput(e, name)
@@ -80,14 +63,14 @@ func (x *expander) fileSource(g *generated, e entry) string {
 	if strings.Contains(found.file.Text, sopsValue) {
 		start.Trust = source.Unknown
 	}
-	if !x.addKey(g, key, e.origin, start) {
+	if !x.addKey(g, key, e.Origin, start) {
 		return ""
 	}
-	return key + "=" + x.addFile(found.saved())
+	return key + "=" + x.AddFile(found.saved())
 }
 
-func (x *expander) envSource(g *generated, e entry) string {
-	found, ok := x.generatorInput(e, e.text())
+func (x *expander) envSource(g *steps.Generated, e steps.Entry) string {
+	found, ok := x.generatorInput(e, e.Text())
 	// The keys of an encrypted file cannot all be told from SOPS's own.
 	if !ok || strings.Contains(found.file.Text, sopsValue) {
 		return ""
@@ -102,16 +85,16 @@ func (x *expander) envSource(g *generated, e entry) string {
 	if !ok {
 		return ""
 	}
-	return x.addFile(found.saved())
+	return x.AddFile(found.saved())
 }
 
-func (x *expander) generatorInput(e entry, name string) (input, bool) {
-	if e.field == "secretGenerator" && isMisplacedLiteral(x.scope.dir, e.text(), name) {
-		x.report(e.finding(ruleBuild, "this entry names a file that does not exist; KEY=value belongs under literals"))
+func (x *expander) generatorInput(e steps.Entry, name string) (input, bool) {
+	if e.Field == "secretGenerator" && isMisplacedLiteral(x.own.dir, e.Text(), name) {
+		x.report(e.Finding(steps.RuleBuild, "this entry names a file that does not exist; KEY=value belongs under literals"))
 		return input{}, false
 	}
 	found, ok := x.find(e, name, false)
-	if ok && e.field == "secretGenerator" {
+	if ok && e.Field == "secretGenerator" {
 		x.secrets.Files = append(x.secrets.Files, found.file)
 	}
 	return found, ok && x.spend(e, len(found.file.Text))
@@ -124,60 +107,14 @@ func isMisplacedLiteral(dir place, text, name string) bool {
 	return err != nil && strings.Contains(text, "=") && !strings.ContainsAny(name, "./") && model.Placeholder(name) == ""
 }
 
-func (x *expander) addKey(g *generated, key string, name, value source.Origin) bool {
-	if first, repeated := g.keys[key]; repeated {
+func (x *expander) addKey(g *steps.Generated, key string, name, value source.Origin) bool {
+	if first, repeated := g.Keys[key]; repeated {
 		// The key is not named, since it may be part of a secret.
-		finding := entry{origin: name}.finding(ruleBuild, "generator %q already has this key", g.name())
-		finding.Notes = append(finding.Notes, source.Related{Span: first.name.Locate(nil, source.Value).Span, Message: "sets it first"})
+		finding := steps.Entry{Origin: name}.Finding(steps.RuleBuild, "generator %q already has this key", g.Name())
+		finding.Notes = append(finding.Notes, source.Related{Span: first.Name.Locate(nil, source.Value).Span, Message: "sets it first"})
 		x.report(finding)
 		return false
 	}
-	g.keys[key] = generatedKey{name: name, value: value}
+	g.Keys[key] = steps.GeneratedKey{Name: name, Value: value}
 	return true
-}
-
-func (g *generated) name() string { return g.text("name") }
-
-// outline returns the fields that the generator sets.
-func (g *generated) outline() map[string]any {
-	metadata := map[string]any{"name": g.name()}
-	data := map[string]any{}
-	for key := range g.keys {
-		data[key] = asBuilt{}
-	}
-	outline := map[string]any{"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data, "binaryData": data}
-	if g.field == "secretGenerator" {
-		outline["kind"], outline["type"] = "Secret", asBuilt{}
-	}
-	if namespace := g.text("namespace"); namespace != "" {
-		metadata["namespace"] = namespace
-	}
-	for _, field := range []string{"labels", "annotations"} {
-		pairs := g.shared.child(field).fields()
-		maps.Copy(pairs, g.child("options", field).fields())
-		if len(pairs) > 0 {
-			metadata[field] = pairs
-		}
-	}
-	return outline
-}
-
-// Locate implements source.Origin for the fields of outline.
-func (g *generated) Locate(path source.Path, part source.Part) source.Location {
-	switch {
-	case len(path) == 2 && path[0] != "metadata":
-		key := g.keys[path.Key()]
-		if part == source.Key {
-			return key.name.Locate(nil, source.Value).AtMost(source.Derived)
-		}
-		return key.value.Locate(nil, source.Value).AtMost(source.Derived)
-	case len(path) > 1 && (path[1] == "labels" || path[1] == "annotations"):
-		if own := g.child("options").child(path[1:]...); own.value != nil {
-			return own.origin.Locate(nil, part)
-		}
-		return g.shared.origin.Locate(path[1:], part)
-	case len(path) > 0 && g.child(path.Key()).value != nil:
-		return g.origin.Locate(source.Path{path.Key()}, part)
-	}
-	return g.at().AtMost(source.Derived)
 }

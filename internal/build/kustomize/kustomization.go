@@ -11,6 +11,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
@@ -22,7 +23,7 @@ type kustomization struct {
 	// path names the file in dir's tree. It is empty for one that a Request stands in for.
 	path string
 	// entry holds the fields that kustomize can read.
-	entry
+	steps.Entry
 	documents []*source.Document
 	problems  []model.Finding
 	// lossy is set when some of the file could not be read, so that a build
@@ -44,10 +45,10 @@ func (b *Builder) kustomization(dir place) *kustomization {
 		if len(names) == 0 {
 			return nil
 		}
-		k := &kustomization{dir: dir, path: names[0], entry: entry{origin: source.Location{Span: dir.repo.Head(names[0])}}}
+		k := &kustomization{dir: dir, path: names[0], Entry: steps.Entry{Origin: source.Location{Span: dir.repo.Head(names[0])}}}
 		k.read()
 		for _, other := range names[1:] {
-			k.problems = append(k.problems, model.Finding{Rule: ruleBuild, Span: dir.repo.Head(other),
+			k.problems = append(k.problems, model.Finding{Rule: steps.RuleBuild, Span: dir.repo.Head(other),
 				Message: fmt.Sprintf("a folder can have only one kustomization file, and this one also has %s", path.Base(names[0]))})
 		}
 		return k
@@ -57,7 +58,7 @@ func (b *Builder) kustomization(dir place) *kustomization {
 func (k *kustomization) read() {
 	file, err := k.dir.repo.File(k.path)
 	if err != nil {
-		k.problems, k.lossy = append(k.problems, unreadable(k.entry, path.Base(k.path), err)), true
+		k.problems, k.lossy = append(k.problems, unreadable(k.Entry, path.Base(k.path), err)), true
 		return
 	}
 	documents := source.ParseYAML(file)
@@ -71,14 +72,14 @@ func (k *kustomization) read() {
 	default:
 		var checker fieldChecker
 		k.documents = documents[:1]
-		k.entry = entry{value: documents[0].Data, origin: documents[0]}
+		k.Entry = steps.Entry{Value: documents[0].Data, Origin: documents[0]}
 		if k.isForeign() {
-			k.problems = append(k.problems, k.child("apiVersion").finding(ruleBuild,
-				"kustomize takes this file for the folder's kustomization because of its name, but it is a %s object; rename it", k.text("apiVersion")))
+			k.problems = append(k.problems, k.Child("apiVersion").Finding(steps.RuleBuild,
+				"kustomize takes this file for the folder's kustomization because of its name, but it is a %s object; rename it", k.Text("apiVersion")))
 			k.lossy = true
 			return
 		}
-		k.entry = checkFields[types.Kustomization](&checker, k.entry)
+		k.Entry = checkFields[types.Kustomization](&checker, k.Entry)
 		k.problems, k.lossy = checker.problems, checker.lossy
 		k.checkHeader()
 	}
@@ -87,20 +88,20 @@ func (k *kustomization) read() {
 // isForeign reports a manifest that merely has a kustomization's file name, as
 // a Flux Kustomization often does.
 func (k *kustomization) isForeign() bool {
-	return k.child("spec").value != nil && k.text("apiVersion") != "" && !strings.HasPrefix(k.text("apiVersion"), "kustomize.config.k8s.io/")
+	return k.Child("spec").Value != nil && k.Text("apiVersion") != "" && !strings.HasPrefix(k.Text("apiVersion"), "kustomize.config.k8s.io/")
 }
 
-func (k *kustomization) isComponent() bool { return k.text("kind") == types.ComponentKind }
+func (k *kustomization) isComponent() bool { return k.Text("kind") == types.ComponentKind }
 
 func (k *kustomization) checkHeader() {
-	typed := decode[types.Kustomization](k.value)
+	typed := steps.Decode[types.Kustomization](k.Value)
 	typed.FixKustomization()
 	if typed.CheckEmpty() != nil && !k.lossy {
-		k.problems = append(k.problems, k.finding(ruleBuild, `the kustomization is empty; write "resources: []" if that is meant`))
+		k.problems = append(k.problems, k.Finding(steps.RuleBuild, `the kustomization is empty; write "resources: []" if that is meant`))
 	}
 	for _, complaint := range typed.EnforceFields() {
 		field, _, _ := strings.Cut(complaint, " ")
-		k.problems = append(k.problems, k.child(field).finding(ruleBuild, "%s, not %q", strings.Replace(complaint, "should", "must", 1), k.text(field)))
+		k.problems = append(k.problems, k.Child(field).Finding(steps.RuleBuild, "%s, not %q", strings.Replace(complaint, "should", "must", 1), k.Text(field)))
 	}
 }
 
@@ -114,7 +115,7 @@ func (k *kustomization) salvage(file *source.File) {
 			bases = append(bases, name)
 		}
 	}
-	k.value, k.lossy = map[string]any{"resources": bases}, true
+	k.Value, k.lossy = map[string]any{"resources": bases}, true
 }
 
 var (
@@ -133,15 +134,15 @@ func syntaxFinding(doc *source.Document) model.Finding {
 
 var templateLine = regexp.MustCompile(`^\s*(\{%|\{\{|<%|\$\{)`)
 
-func unreadable(at entry, name string, err error) model.Finding {
+func unreadable(at steps.Entry, name string, err error) model.Finding {
 	switch {
 	case errors.Is(err, snapshot.ErrOutside):
-		return at.finding(model.RuleNotChecked, "%q is not read, because it is outside the repository", name)
+		return at.Finding(model.RuleNotChecked, "%q is not read, because it is outside the repository", name)
 	case errors.Is(err, snapshot.ErrTooLarge):
-		return at.finding(model.RuleLimit, "%q is not read: %v", name, err)
+		return at.Finding(model.RuleLimit, "%q is not read: %v", name, err)
 	}
 	if pathErr, hasPath := errors.AsType[*fs.PathError](err); hasPath {
 		err = pathErr.Err
 	}
-	return at.finding(model.RuleUnreadable, "cannot read %q: %v", name, err)
+	return at.Finding(model.RuleUnreadable, "cannot read %q: %v", name, err)
 }

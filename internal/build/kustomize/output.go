@@ -3,17 +3,19 @@ package kustomize
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	kjson "sigs.k8s.io/json"
-	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/resource"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/explain"
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/ledger"
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/trace"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
@@ -21,67 +23,30 @@ import (
 // objects converts what kustomize built, and gives each object its tracer.
 func (b *Build) objects(resources []*resource.Resource) []*model.Object {
 	schemas := map[string]any{}
-	for _, s := range b.steps {
-		if s.manifest != nil && !s.dropped {
-			maps.Copy(schemas, s.manifest.abridged().schemas)
+	for _, s := range b.Steps {
+		if s.Manifest != nil && !s.Dropped {
+			maps.Copy(schemas, s.Manifest.Schemas())
 		}
 	}
 	objects, faults := make([]*model.Object, len(resources)), make([][]outputFault, len(resources))
 	for i, built := range resources {
 		c := converter{schemas: schemas}
 		data, _ := c.convert(built.YNode()).(map[string]any)
-		objects[i], faults[i] = &model.Object{Data: data, Origin: b.root.at().AtMost(source.Enclosing)}, c.faults
+		objects[i], faults[i] = &model.Object{Data: data, Origin: b.Root.At().AtMost(source.Enclosing)}, c.faults
 	}
-	items := identify(b.items, objects)
+	items := ledger.Identify(b.Items, objects)
 	for i, it := range items {
 		if it != nil {
-			it.built = objects[i]
-			objects[i].Origin, objects[i].Partial = &tracer{item: it, build: b}, it.partial
+			it.Built = objects[i]
+			objects[i].Origin, objects[i].Partial = trace.Origin(it, b.Record), it.Partial
 		}
 	}
 	for i, object := range objects {
 		for _, fault := range faults[i] {
-			b.reportIn(b.root, model.At(object.Origin.Locate(fault.path, fault.part), ruleBuild, fault.message))
+			b.reportIn(b.Root, model.At(object.Origin.Locate(fault.path, fault.part), steps.RuleBuild, fault.message))
 		}
 	}
 	return objects
-}
-
-var hashSuffix = regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`)
-
-// identify returns the item that each object was built from, or nil. Names
-// decide; the few that the ledger could not follow are paired off in order.
-func identify(items []*item, objects []*model.Object) []*item {
-	type key struct{ kind, name, namespace string }
-	items = slices.DeleteFunc(slices.Clone(items), func(it *item) bool {
-		return !slices.Contains([]string{"", "false"}, it.annotation(konfig.IgnoredByKustomizeAnnotation))
-	})
-	identified, taken := make([]*item, len(objects)), map[*item]bool{}
-	for _, blur := range []func(key) key{
-		func(k key) key { return k },
-		func(k key) key { return key{k.kind, hashSuffix.ReplaceAllString(k.name, ""), k.namespace} },
-		func(k key) key { return key{kind: k.kind, name: hashSuffix.ReplaceAllString(k.name, "")} },
-		func(k key) key { return key{kind: k.kind} },
-		func(key) key { return key{} },
-	} {
-		waiting := map[key][]*item{}
-		for _, it := range items {
-			if id := it.id(); !taken[it] {
-				k := blur(key{id.Kind, id.Name, id.Namespace})
-				waiting[k] = append(waiting[k], it)
-			}
-		}
-		for i, object := range objects {
-			if identified[i] != nil {
-				continue
-			}
-			k := blur(key{textAt(object.Data, "kind"), textAt(object.Data, "metadata", "name"), textAt(object.Data, "metadata", "namespace")})
-			if len(waiting[k]) > 0 {
-				identified[i], taken[waiting[k][0]], waiting[k] = waiting[k][0], true, waiting[k][1:]
-			}
-		}
-	}
-	return identified
 }
 
 // A converter gives a built object the data that kubectl would read from
@@ -112,10 +77,10 @@ func (c *converter) convert(node *kyaml.Node) any {
 	}
 	value, ok := scalar(node)
 	if !ok {
-		c.fail(source.Value, "kustomize cannot print %s: it keeps a field's type, and the value put there does not fit", lastKey(c.path))
+		c.fail(source.Value, "kustomize cannot print %s: it keeps a field's type, and the value put there does not fit", steps.LastKey(c.path))
 		return node.Value
 	}
-	if text, _ := value.(string); strings.HasPrefix(text, schemaToken) && c.schemas[text] != nil {
+	if text, _ := value.(string); strings.HasPrefix(text, steps.SchemaToken) && c.schemas[text] != nil {
 		return c.schemas[text]
 	}
 	return value
@@ -128,7 +93,7 @@ func (c *converter) convertMap(node *kyaml.Node) map[string]any {
 		_, repeated := fields[key]
 		c.path = append(c.path, key)
 		if repeated {
-			c.fail(source.Key, repeatMessage, key)
+			c.fail(source.Key, explain.RepeatMessage, key)
 		} else if tag := pair[0].ShortTag(); tag != kyaml.NodeTagString && len(c.path) > 1 {
 			c.fail(source.Key, "kustomize takes only strings as keys; put %s in quotes", key)
 		}
@@ -137,8 +102,6 @@ func (c *converter) convertMap(node *kyaml.Node) map[string]any {
 	}
 	return fields
 }
-
-const repeatMessage = "key %q is written twice in one map, which kustomize refuses"
 
 func (c *converter) below(index int, node *kyaml.Node) any {
 	c.path = append(c.path, index)

@@ -3,103 +3,95 @@ package kustomize
 import (
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/resid"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/ledger"
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-// A patch is one entry of patches, patchesStrategicMerge or patchesJson6902.
-type patch struct {
-	// file is nil when the patch cannot be read.
-	file *source.File
-	// target is nil for a merge patch that names its own object.
-	target  *types.Selector
-	selects func(resid.ResId) bool
-	// renames is set when a merge patch may change its object's name or kind.
-	renames bool
-}
-
-func (x *expander) expandPatch(e entry) {
-	p := &patch{renames: e.child("options", "allowNameChange").value == true || e.child("options", "allowKindChange").value == true}
-	if target := e.child("target").value; target != nil {
-		p.target = decode[*types.Selector](target)
-		p.selects = selection(p.target)
-		if faults := selectorFaults(e.child("target")); len(faults) > 0 {
+func (x *expander) expandPatch(e steps.Entry) {
+	p := &steps.Patch{Renames: e.Child("options", "allowNameChange").Value == true || e.Child("options", "allowKindChange").Value == true}
+	if target := e.Child("target").Value; target != nil {
+		p.Target = steps.Decode[*types.Selector](target)
+		p.Selects = ledger.Selection(p.Target)
+		if faults := selectorFaults(e.Child("target")); len(faults) > 0 {
 			x.report(faults...)
-			x.add(&step{entry: e, patch: &patch{}, dropped: true})
+			x.add(&steps.Step{Entry: e, Patch: &steps.Patch{}, Dropped: true})
 			return
 		}
 	}
 	text, inline, ok := x.patchText(e)
 	var documents []*source.Document
 	if ok {
-		p.file, documents, ok = x.load(text, inline)
+		p.File, documents, ok = x.load(text, inline)
 	}
-	if p.file != nil && p.target != nil && p.target.Kind == "Secret" {
-		x.secrets.Spans = append(x.secrets.Spans, p.file.Span(0, len(p.file.Text)))
+	if p.File != nil && p.Target != nil && p.Target.Kind == "Secret" {
+		x.secrets.Spans = append(x.secrets.Spans, p.File.Span(0, len(p.File.Text)))
 	}
 	switch {
 	case !ok:
 	case len(documents) == 0:
 		return
-	case e.field == "patchesJson6902" || e.field == "patches" && shape(documents[0].Data) == "a list":
+	case e.Field == "patchesJson6902" || e.Field == "patches" && steps.Shape(documents[0].Data) == "a list":
 		ok = x.addOperations(e, p, documents[0], inline)
 	default:
 		ok = x.addMergePatches(e, p, documents)
 	}
 	if !ok {
-		x.add(&step{entry: e, patch: p, dropped: true})
+		x.add(&steps.Step{Entry: e, Patch: p, Dropped: true})
 	}
 }
 
 // patchText returns the part of an entry that holds the patch or its path.
-func (x *expander) patchText(e entry) (text entry, inline, ok bool) {
-	hasText, hasPath := strings.TrimSpace(e.text("patch")) != "", e.text("path") != ""
+func (x *expander) patchText(e steps.Entry) (text steps.Entry, inline, ok bool) {
+	hasText, hasPath := strings.TrimSpace(e.Text("patch")) != "", e.Text("path") != ""
 	switch {
-	case e.field == "patchesStrategicMerge":
-		return e, isInline(e.text()), true
+	case e.Field == "patchesStrategicMerge":
+		return e, isInline(e.Text()), true
 	case hasText && hasPath:
-		x.report(e.finding(ruleBuild, "a patch can have a path or a patch text, but not both"))
+		x.report(e.Finding(steps.RuleBuild, "a patch can have a path or a patch text, but not both"))
 	case hasText:
-		return e.child("patch"), true, true
+		return e.Child("patch"), true, true
 	case hasPath:
-		return e.child("path"), false, true
-	case !x.scope.lossy:
-		x.report(e.finding(ruleBuild, "a patch needs a path or a patch text"))
+		return e.Child("path"), false, true
+	case !x.scope.Lossy:
+		x.report(e.Finding(steps.RuleBuild, "a patch needs a path or a patch text"))
 	}
 	return text, false, false
 }
 
 // givenPatch returns an entry without its text or path.
-func givenPatch(e entry) map[string]any {
-	given := e.fields()
+func givenPatch(e steps.Entry) map[string]any {
+	given := e.Fields()
 	delete(given, "patch")
 	delete(given, "path")
 	return given
 }
 
-func (x *expander) addMergePatches(e entry, p *patch, documents []*source.Document) bool {
-	if p.target != nil && len(documents) > 1 {
-		x.report(e.finding(ruleBuild, "a patch with a target must be one document, but this has %d", len(documents)))
+func (x *expander) addMergePatches(e steps.Entry, p *steps.Patch, documents []*source.Document) bool {
+	if p.Target != nil && len(documents) > 1 {
+		x.report(e.Finding(steps.RuleBuild, "a patch with a target must be one document, but this has %d", len(documents)))
 		return false
 	}
 	for _, doc := range documents {
 		faults := identityFaults(doc, "merge patch")
-		if len(faults) > 0 && (doc.Fields()["op"] != nil || shape(doc.Data) == "a list") {
+		if len(faults) > 0 && (doc.Fields()["op"] != nil || steps.Shape(doc.Data) == "a list") {
 			faults[0].Help = "a JSON patch is a list of operations, and goes under patches with a target"
 		}
 		x.report(faults...)
-		s := &step{entry: e, patch: p, objects: objectsIn(doc), dropped: len(faults) > 0}
-		if s.given = x.addFile(doc.Text()); e.field != "patchesStrategicMerge" {
+		s := &steps.Step{Entry: e, Patch: p, Objects: steps.ObjectsIn(doc), Dropped: len(faults) > 0}
+		if s.Given = x.AddFile(doc.Text()); e.Field != "patchesStrategicMerge" {
 			given := givenPatch(e)
-			given["path"], s.given = s.given, given
+			given["path"], s.Given = s.Given, given
 		}
-		if len(s.objects) > 0 || s.dropped {
+		if len(s.Objects) > 0 || s.Dropped {
 			x.add(s)
 		}
 	}
@@ -107,26 +99,26 @@ func (x *expander) addMergePatches(e entry, p *patch, documents []*source.Docume
 	return true
 }
 
-func (x *expander) addOperations(e entry, p *patch, doc *source.Document, inline bool) bool {
-	operations := entry{field: e.field, value: doc.Data, origin: doc}
-	text := p.file.Text
-	if inline && e.field == "patches" {
+func (x *expander) addOperations(e steps.Entry, p *steps.Patch, doc *source.Document, inline bool) bool {
+	operations := steps.Entry{Field: e.Field, Value: doc.Data, Origin: doc}
+	text := p.File.Text
+	if inline && e.Field == "patches" {
 		text = strings.TrimSpace(text)
 	}
 	switch {
-	case shape(doc.Data) != "a list":
-		x.report(operations.finding(ruleBuild, "a JSON patch must be a list of operations, but this is %s", shape(doc.Data)))
+	case steps.Shape(doc.Data) != "a list":
+		x.report(operations.Finding(steps.RuleBuild, "a JSON patch must be a list of operations, but this is %s", steps.Shape(doc.Data)))
 	case strings.HasPrefix(text, "[") && !json.Valid([]byte(text)):
-		x.report(model.Finding{Rule: ruleBuild, Span: jsonFault(p.file),
+		x.report(model.Finding{Rule: steps.RuleBuild, Span: jsonFault(p.File),
 			Message: `kustomize reads a patch that starts with "[" as JSON, and this is not valid JSON`})
-	case p.target == nil && x.scope.lossy:
-	case p.target == nil:
-		x.report(e.finding(ruleBuild, "a JSON patch needs a target"))
-	case e.field == "patchesJson6902" && p.target.Name == "":
-		x.report(e.child("target").finding(ruleBuild, "the target of a patchesJson6902 entry needs a name"))
+	case p.Target == nil && x.scope.Lossy:
+	case p.Target == nil:
+		x.report(e.Finding(steps.RuleBuild, "a JSON patch needs a target"))
+	case e.Field == "patchesJson6902" && p.Target.Name == "":
+		x.report(e.Child("target").Finding(steps.RuleBuild, "the target of a patchesJson6902 entry needs a name"))
 	default:
-		for _, operation := range operations.items() {
-			x.add(&step{entry: e, patch: p, operation: &operation, given: givenPatch(e)})
+		for _, operation := range operations.Items() {
+			x.add(&steps.Step{Entry: e, Patch: p, Operation: &operation, Given: givenPatch(e)})
 		}
 		x.documents = append(x.documents, doc)
 		return true
@@ -142,17 +134,6 @@ func jsonFault(file *source.File) source.Span {
 	}
 	return file.Span(max(end-1, 0), end)
 }
-
-// pointer splits a JSON pointer into its unescaped parts.
-func pointer(text string) []string {
-	parts := strings.Split(text, "/")[1:]
-	for i, part := range parts {
-		parts[i] = pointerEscapes.Replace(part)
-	}
-	return parts
-}
-
-var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
 
 // isDirective reports the keys that tell kustomize how to merge.
 func isDirective(key string) bool {
@@ -185,4 +166,20 @@ func fragment(object *model.Object, omit source.Path) *model.Object {
 		return value
 	}
 	return &model.Object{Data: strip(object.Data, nil).(map[string]any), Origin: object.Origin, Partial: true}
+}
+
+// selectorFaults reports the parts of a patch's target that kustomize cannot parse.
+func selectorFaults(target steps.Entry) []model.Finding {
+	var faults []model.Finding
+	for _, key := range steps.SortedKeys(target.Fields()) {
+		field := target.Child(key)
+		if strings.HasSuffix(key, "Selector") {
+			if _, err := labels.Parse(field.Text()); err != nil {
+				faults = append(faults, field.Finding(steps.RuleBuild, "%s %q is not a selector such as app=web,tier!=test", key, field.Text()))
+			}
+		} else if _, err := regexp.Compile(field.Text()); err != nil {
+			faults = append(faults, field.Finding(steps.RuleBuild, `kustomize reads a target's %s as a regular expression, and %q is not one; ".*" matches any text`, key, field.Text()))
+		}
+	}
+	return faults
 }

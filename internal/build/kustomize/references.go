@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
@@ -35,8 +36,8 @@ func (b *Builder) references(k *kustomization) references {
 		if k.path != "" {
 			refs.files = []string{k.path}
 		}
-		b.collect(&refs, k.dir, k.value)
-		for _, chart := range charts(k.entry) {
+		b.collect(&refs, k.dir, k.Value)
+		for _, chart := range charts(k.Entry) {
 			refs.opaque = true
 			if dir, found := chart.folder(k.dir); found {
 				refs.charts = append(refs.charts, dir.path)
@@ -56,7 +57,7 @@ func (b *Builder) references(k *kustomization) references {
 func (b *Builder) collect(refs *references, dir place, data any) {
 	source.Walk(data, nil, func(at source.Path, value any) {
 		name, _ := value.(string)
-		key := lastKey(at)
+		key := steps.LastKey(at)
 		mayBeFolder := len(at) == 2 && slices.Contains(folderKeys, key)
 		if name == "" || !mayBeFolder && !slices.Contains(fileKeys, key) {
 			return
@@ -81,8 +82,8 @@ func (b *Builder) collect(refs *references, dir place, data any) {
 func (b *Builder) configReferences(k *kustomization) []string {
 	var refs references
 	for _, field := range []string{"generators", "transformers"} {
-		for _, config := range k.child(field).items() {
-			for _, file := range b.configFiles(k.dir, config.text()) {
+		for _, config := range k.Child(field).Items() {
+			for _, file := range b.configFiles(k.dir, config.Text()) {
 				for _, doc := range source.ParseYAML(file) {
 					b.collect(&refs, k.dir, doc.Data)
 				}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -63,9 +64,9 @@ func parseGit(address string) (ref remote.Git, dir string, ok bool) {
 }
 
 // fetch looks for a remote base or file in the cache.
-func (x *expander) fetch(e entry, address string, mayBeFolder bool) (input, bool) {
+func (x *expander) fetch(e steps.Entry, address string, mayBeFolder bool) (input, bool) {
 	if isHTTP(address) && secret.Address(address) != address {
-		x.secrets.Spans = append(x.secrets.Spans, e.at().Span)
+		x.secrets.Spans = append(x.secrets.Spans, e.At().Span)
 	}
 	ref, dir, isGit := parseGit(address)
 	var asked remote.Ref = remote.File{URL: address}
@@ -80,18 +81,18 @@ func (x *expander) fetch(e entry, address string, mayBeFolder bool) (input, bool
 			return input{file: file}, true
 		}
 	default:
-		x.report(e.finding(model.RuleNotChecked, "%q is not read: only git repositories and http addresses can be fetched", secret.Address(address)))
+		x.report(e.Finding(model.RuleNotChecked, "%q is not read: only git repositories and http addresses can be fetched", secret.Address(address)))
 		return input{}, false
 	}
-	note := e.finding(model.RuleMissingInput, `%s is not in the cache, so the build goes on without it; run "kval-lint fetch"`, secret.Address(address))
+	note := e.Finding(model.RuleMissingInput, `%s is not in the cache, so the build goes on without it; run "kval-lint fetch"`, secret.Address(address))
 	x.report(x.builder.env.Remote.Absence(asked).Explain(note, secret.Address(address)))
 	return input{}, false
 }
 
-func (x *expander) findInTree(e entry, tree *snapshot.Files, dir string) (input, bool) {
+func (x *expander) findInTree(e steps.Entry, tree *snapshot.Files, dir string) (input, bool) {
 	target, err := place{tree, "."}.resolve(dir)
 	if err != nil || !target.isDir() {
-		x.report(e.finding(ruleBuild, "that revision of the repository has no folder %q", dir))
+		x.report(e.Finding(steps.RuleBuild, "that revision of the repository has no folder %q", dir))
 		return input{}, false
 	}
 	return input{place: target}, true

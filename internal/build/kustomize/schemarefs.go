@@ -3,6 +3,7 @@ package kustomize
 import (
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
@@ -16,11 +17,11 @@ func refersToItself(schema map[string]any) bool {
 		if !isText || path.Key() != "$ref" {
 			return
 		}
-		from := textAt(path[0])
+		from := steps.TextAt(path[0])
 		if strings.HasPrefix(ref, "#") {
-			ref, from = strings.Join(pointer(ref), "\n"), ""
+			ref, from = strings.Join(steps.Pointer(ref), "\n"), ""
 			for _, part := range path.Parent() {
-				from += "\n" + textAt(part)
+				from += "\n" + steps.TextAt(part)
 			}
 			from = strings.TrimPrefix(from, "\n")
 		}

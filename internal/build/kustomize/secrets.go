@@ -3,6 +3,7 @@ package kustomize
 import (
 	"slices"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/ledger"
 	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
@@ -11,19 +12,19 @@ import (
 // the patches that reach a Secret.
 func (b *Build) Secrets() secret.Known {
 	known := secret.Known{Files: b.secrets.Files, Spans: slices.Clone(b.secrets.Spans)}
-	isSecret := func(it *item) bool { return it.id().Kind == "Secret" }
-	for _, s := range b.steps {
+	isSecret := func(it *ledger.Item) bool { return it.ID().Kind == "Secret" }
+	for _, s := range b.Outcomes {
 		switch {
-		case s.field == "secretGenerator":
-			for _, literal := range s.child("literals").items() {
-				known.Values = append(known.Values, secret.Value{Data: secret.AfterName(literal.text()), Origin: literal.origin})
+		case s.Field == "secretGenerator":
+			for _, literal := range s.Child("literals").Items() {
+				known.Values = append(known.Values, secret.Value{Data: secret.AfterName(literal.Text()), Origin: literal.Origin})
 			}
-		case s.patch != nil && s.patch.file != nil && slices.ContainsFunc(s.targets, isSecret):
-			known.Spans = append(known.Spans, s.patch.file.Span(0, len(s.patch.file.Text)))
-			if s.operation != nil {
-				value := s.operation.child("value")
-				source.Walk(value.value, nil, func(path source.Path, data any) {
-					known.Values = append(known.Values, secret.Value{Data: data, Origin: source.Below(value.origin, path...), Incidental: true})
+		case s.Patch != nil && s.Patch.File != nil && slices.ContainsFunc(s.Targets, isSecret):
+			known.Spans = append(known.Spans, s.Patch.File.Span(0, len(s.Patch.File.Text)))
+			if s.Operation != nil {
+				value := s.Operation.Child("value")
+				source.Walk(value.Value, nil, func(path source.Path, data any) {
+					known.Values = append(known.Values, secret.Value{Data: data, Origin: source.Below(value.Origin, path...), Incidental: true})
 				})
 			}
 		}

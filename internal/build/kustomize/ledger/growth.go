@@ -1,13 +1,12 @@
-package kustomize
+package ledger
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/utils"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/limits"
 )
 
@@ -24,7 +23,7 @@ type copied struct {
 const wildcardFields = 4
 
 // timesCopied returns how many copies a field holds, itself included.
-func (it *item) timesCopied(path []string) int {
+func (it *Item) timesCopied(path []string) int {
 	times := 1
 	for _, c := range it.copies {
 		shared := min(len(path), len(c.path))
@@ -39,36 +38,36 @@ func (it *item) timesCopied(path []string) int {
 func isItem(part string) bool { return strings.Trim(part, "0123456789*-") == "" || part[0] == '[' }
 
 // copyTo records a copy, or drops the step if it is past the limit.
-func (s *step) copyTo(it *item, path []string, times int) {
+func (s *Outcome) copyTo(it *Item, path []string, times int) {
 	if times > limits.Copies {
-		s.runaway, s.dropped = true, true
+		s.Runaway, s.Dropped = true, true
 		return
 	}
 	it.copies = append(it.copies, copied{path: path, times: times})
 }
 
-func (s *step) countOperation(it *item) {
-	if op := s.operation.text("op"); !s.dropped && (op == "copy" || op == "move") {
-		s.copyTo(it, pointer(s.operation.text("path")), it.timesCopied(pointer(s.operation.text("from"))))
+func (s *Outcome) countOperation(it *Item) {
+	if op := s.Operation.Text("op"); !s.Dropped && (op == "copy" || op == "move") {
+		s.copyTo(it, steps.Pointer(s.Operation.Text("path")), it.timesCopied(steps.Pointer(s.Operation.Text("from"))))
 	}
 }
 
-func (s *step) countReplacement(replacement types.Replacement) {
-	if s.dropped || replacement.Source == nil {
+func (s *Outcome) countReplacement(replacement types.Replacement) {
+	if s.Dropped || replacement.Source == nil {
 		return
 	}
 	times := 1
-	for _, from := range s.targets {
-		times = max(times, from.timesCopied(fieldPath(replacement.Source.FieldPath)))
+	for _, from := range s.Targets {
+		times = max(times, from.timesCopied(steps.FieldPath(replacement.Source.FieldPath)))
 	}
 	for _, target := range replacement.Targets {
-		selected := replaces(target)
-		for _, it := range s.candidates {
+		selected := Replaces(target)
+		for _, it := range s.Candidates {
 			if !selected(it) {
 				continue
 			}
 			for _, field := range target.FieldPaths {
-				if path := fieldPath(field); slices.Contains(path, "*") {
+				if path := steps.FieldPath(field); slices.Contains(path, "*") {
 					s.copyTo(it, path, times*wildcardFields)
 				} else {
 					s.copyTo(it, path, times)
@@ -76,9 +75,4 @@ func (s *step) countReplacement(replacement types.Replacement) {
 			}
 		}
 	}
-}
-
-// fieldPath splits the path of a replacement's source or target.
-func fieldPath(text string) []string {
-	return utils.SmarterPathSplitter(cmp.Or(text, types.DefaultReplacementFieldPath), ".")
 }

@@ -1,4 +1,4 @@
-package kustomize
+package steps
 
 import (
 	"slices"
@@ -14,8 +14,8 @@ import (
 // token in place of its schemas, and the output gets the data that was parsed
 // once for all roots.
 const (
-	schemaKey   = "openAPIV3Schema"
-	schemaToken = "kval-lint-abridged-schema-"
+	SchemaKey   = "openAPIV3Schema"
+	SchemaToken = "kval-lint-abridged-schema-"
 )
 
 // An abridgement is a document's text without its schemas, and those schemas by
@@ -26,7 +26,7 @@ type abridgement struct {
 }
 
 func abridge(doc *source.Document) abridgement {
-	if textAt(doc.Data, "kind") != model.CRDKind || len(doc.RepeatedKeys()) > 0 {
+	if TextAt(doc.Data, "kind") != model.CRDKind || len(doc.RepeatedKeys()) > 0 {
 		return abridgement{}
 	}
 	text, cuts := cutSchemas(doc)
@@ -36,7 +36,7 @@ func abridge(doc *source.Document) abridgement {
 	}
 	schemas, safe := map[string]any{}, true
 	source.Walk(rest[0].Data, nil, func(path source.Path, value any) {
-		if token, _ := value.(string); path.Key() == schemaKey && strings.HasPrefix(token, schemaToken) {
+		if token, _ := value.(string); path.Key() == SchemaKey && strings.HasPrefix(token, SchemaToken) {
 			schema := source.Get[map[string]any](doc.Data, path...)
 			schemas[token], safe = schema, safe && schema != nil && !readsDifferently(schema)
 		}
@@ -59,10 +59,10 @@ func cutSchemas(doc *source.Document) (text string, cuts int) {
 			continue
 		}
 		cutBelow = -1
-		if content == schemaKey+":\n" {
+		if content == SchemaKey+":\n" {
 			cutBelow, cuts = indent, cuts+1
-			token := schemaToken + doc.File.Path + ":" + strconv.Itoa(doc.Start) + ":" + strconv.Itoa(cuts)
-			line = line[:len(line)-1] + " " + encode(token) + "\n"
+			token := SchemaToken + doc.File.Path + ":" + strconv.Itoa(doc.Start) + ":" + strconv.Itoa(cuts)
+			line = line[:len(line)-1] + " " + Encode(token) + "\n"
 		}
 		kept.WriteString(line)
 	}

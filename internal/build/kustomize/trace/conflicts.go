@@ -1,4 +1,4 @@
-package kustomize
+package trace
 
 import (
 	"slices"
@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
@@ -17,11 +18,11 @@ func conflicts(data map[string]any, path source.Path) []source.Path {
 	siblings := source.Get[map[string]any](data, parent...)
 	var keys []string
 	switch {
-	case key == "valueFrom" && textAt(siblings, "value") != "":
+	case key == "valueFrom" && steps.TextAt(siblings, "value") != "":
 		keys = []string{"value"}
 	case key == "rollingUpdate" && (siblings["type"] == "Recreate" || siblings["type"] == "OnDelete"):
 		keys = []string{"type"}
-	case key == "nodePort" && textAt(data, "spec", "type") == "ClusterIP",
+	case key == "nodePort" && steps.TextAt(data, "spec", "type") == "ClusterIP",
 		key == "clusterIP" && siblings[key] == "None" && siblings["type"] != nil && siblings["type"] != "ClusterIP":
 		return []source.Path{{"spec", "type"}}
 	case key == "spec" && data["kind"] == "PodDisruptionBudget":
@@ -29,7 +30,7 @@ func conflicts(data map[string]any, path source.Path) []source.Path {
 			return []source.Path{path.Child("minAvailable"), path.Child("maxUnavailable")}
 		}
 	case source.IsCollection(siblings[key]) && isOneOf(parent):
-		keys = slices.DeleteFunc(sortedKeys(siblings), func(other string) bool { return other == key || !source.IsCollection(siblings[other]) })
+		keys = slices.DeleteFunc(steps.SortedKeys(siblings), func(other string) bool { return other == key || !source.IsCollection(siblings[other]) })
 	case key == "requests" || parent.Key() == "requests":
 		return overLimit(data, path)
 	case path.String() == "spec.template.metadata.labels" || path.String() == "spec.selector" || path.String() == "spec.selector.matchLabels":
@@ -50,15 +51,15 @@ func isOneOf(path source.Path) bool {
 
 // overLimit returns the requests that exceed their limits, and those limits.
 func overLimit(data map[string]any, path source.Path) []source.Path {
-	requests, names := path, sortedKeys(source.Get[map[string]any](data, path...))
+	requests, names := path, steps.SortedKeys(source.Get[map[string]any](data, path...))
 	if path.Key() != "requests" {
 		requests, names = path.Parent(), []string{path.Key()}
 	}
 	var paths []source.Path
 	for _, name := range names {
 		request, limit := requests.Child(name), requests.Parent().Child("limits", name)
-		requested, requestErr := resource.ParseQuantity(textAt(data, request...))
-		allowed, limitErr := resource.ParseQuantity(textAt(data, limit...))
+		requested, requestErr := resource.ParseQuantity(steps.TextAt(data, request...))
+		allowed, limitErr := resource.ParseQuantity(steps.TextAt(data, limit...))
 		if requestErr == nil && limitErr == nil && requested.AsApproximateFloat64() > allowed.AsApproximateFloat64() {
 			paths = append(paths, request, limit)
 		}
@@ -70,10 +71,10 @@ func overLimit(data map[string]any, path source.Path) []source.Path {
 func unselected(data map[string]any) []source.Path {
 	selector, pods := source.Path{"spec", "selector", "matchLabels"}, source.Path{"spec", "template", "metadata", "labels"}
 	var paths []source.Path
-	for _, label := range sortedKeys(source.Get[map[string]any](data, selector...)) {
+	for _, label := range steps.SortedKeys(source.Get[map[string]any](data, selector...)) {
 		if _, has := pods.Child(label).Lookup(data); !has {
 			paths = append(paths, selector.Child(label))
-		} else if textAt(data, pods.Child(label)...) != textAt(data, selector.Child(label)...) {
+		} else if steps.TextAt(data, pods.Child(label)...) != steps.TextAt(data, selector.Child(label)...) {
 			paths = append(paths, selector.Child(label), pods.Child(label))
 		}
 	}

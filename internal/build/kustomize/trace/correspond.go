@@ -1,4 +1,4 @@
-package kustomize
+package trace
 
 import (
 	"reflect"
@@ -23,7 +23,7 @@ func correspond(built, written any, path source.Path, isWhole func(list source.P
 			found[depth], built, written = part, source.Get[map[string]any](built)[part], value
 		case int:
 			builtItems, items := source.Get[[]any](built), source.Get[[]any](written)
-			j, paired := pair(builtItems, part, items, isWhole(path[:depth]))
+			j, paired := Pair(builtItems, part, items, isWhole(path[:depth]))
 			if !paired {
 				return nil, false
 			}
@@ -33,9 +33,9 @@ func correspond(built, written any, path source.Path, isWhole func(list source.P
 	return found, true
 }
 
-// pair returns the written item that became built[i]: the one most like it,
+// Pair returns the written item that became built[i]: the one most like it,
 // unless that is more like another.
-func pair(built []any, i int, written []any, isWhole bool) (int, bool) {
+func Pair(built []any, i int, written []any, isWhole bool) (int, bool) {
 	inPlace := isWhole && len(built) == len(written)
 	if inPlace && reflect.DeepEqual(built[i], written[i]) {
 		return i, true

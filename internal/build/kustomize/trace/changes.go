@@ -1,10 +1,11 @@
-package kustomize
+package trace
 
 import (
 	"maps"
 	"reflect"
 	"slices"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
@@ -24,11 +25,11 @@ func (t *tracer) Step(path source.Path, part source.Part) int { return t.locate(
 // Changes implements source.History, by comparing the built object with its resource.
 func (t *tracer) Changes() []source.Change {
 	// A generator's values are not known, and a CRD is too costly to judge again.
-	if _, isGenerated := t.source().Origin.(*generated); isGenerated || t.built.Kind() == model.CRDKind {
+	if _, isGenerated := t.Source().Origin.(*steps.Generated); isGenerated || t.Built.Kind() == model.CRDKind {
 		return nil
 	}
 	c := comparison{tracer: t}
-	c.compare(nil, t.built.Data, t.source().Data)
+	c.compare(nil, t.Built.Data, t.Source().Data)
 	slices.SortStableFunc(c.changes, func(a, b source.Change) int { return b.Step - a.Step })
 	return c.changes
 }
@@ -56,10 +57,10 @@ func (c *comparison) compare(path source.Path, built, first any) {
 }
 
 func (c *comparison) compareMaps(path source.Path, built, first map[string]any) {
-	for _, key := range sortedKeys(built) {
+	for _, key := range steps.SortedKeys(built) {
 		c.compare(path.Child(key), built[key], first[key])
 	}
-	for _, key := range sortedKeys(first) {
+	for _, key := range steps.SortedKeys(first) {
 		if _, kept := built[key]; !kept && first[key] != nil {
 			remover, found := c.removal(path, 0)
 			c.recordRemoval(remover, found, path, path.Child(key), first[key])
@@ -74,7 +75,7 @@ func (c *comparison) compareLists(path source.Path, built, first []any) {
 	kept := map[int]bool{}
 	for i, item := range built {
 		var was any
-		if j, paired := pair(built, i, first, true); paired {
+		if j, paired := Pair(built, i, first, true); paired {
 			was, kept[j] = first[j], true
 		}
 		c.compare(path.Child(i), item, was)
@@ -99,7 +100,7 @@ func (c *comparison) recordRemoval(remover claim, found bool, parent, path sourc
 
 func (c *comparison) record(by blame, path source.Path, first any) {
 	if by.order > 0 && by.Trust <= source.Derived && len(c.changes) < maxChanges {
-		undone := source.Get[map[string]any](with(c.built.Data, path, first))
+		undone := source.Get[map[string]any](with(c.Built.Data, path, first))
 		c.changes = append(c.changes, source.Change{Location: by.AtMost(source.Derived), Step: by.order, Undone: undone})
 	}
 }

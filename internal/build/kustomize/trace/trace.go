@@ -1,20 +1,27 @@
-package kustomize
+// Package trace finds the step that wrote a field of a built object, and the one
+// that is to blame for a fault in it.
+package trace
 
 import (
 	"slices"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/ledger"
 	"github.com/kval-lint/kval-lint/internal/build/kustomize/runner"
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // A tracer is the origin of a built object. It compares the object with what each
 // step that touched it wrote, so it needs no further build and keeps no state.
 type tracer struct {
-	*item
-	build *Build
+	*ledger.Item
+	record *ledger.Record
 	// hops counts the replacements that led here from another object.
 	hops int
 }
+
+// Origin returns the origin of the object that kustomize built of an item.
+func Origin(it *ledger.Item, in *ledger.Record) source.Origin { return &tracer{Item: it, record: in} }
 
 // A blame is a place, and the position of its step among the item's touches.
 type blame struct {
@@ -33,7 +40,7 @@ func (t *tracer) Locate(path source.Path, part source.Part) source.Location {
 }
 
 func (t *tracer) locate(path source.Path, part source.Part) blame {
-	if existing := path.Existing(t.built.Data); len(existing) < len(path) {
+	if existing := path.Existing(t.Built.Data); len(existing) < len(path) {
 		return t.locate(existing, source.Key).atMost(source.Enclosing)
 	}
 	if lost, caused := t.lostWith(path); caused {
@@ -42,10 +49,10 @@ func (t *tracer) locate(path source.Path, part source.Part) blame {
 	found := t.blame(path, part)
 	// When two fields conflict, the one that was written last broke the object.
 	own := found
-	for _, other := range conflicts(t.built.Data, path) {
+	for _, other := range conflicts(t.Built.Data, path) {
 		if rival := t.blame(other, source.Value); rival.order > found.order {
 			found = rival.atMost(source.Derived)
-			found.Via = append(slices.Clip(found.Via), source.Related{Span: own.Span, Message: "sets " + lastKey(path)})
+			found.Via = append(slices.Clip(found.Via), source.Related{Span: own.Span, Message: "sets " + steps.LastKey(path)})
 		}
 	}
 	if t.awaitsDropped(path, found.order) {
@@ -55,7 +62,7 @@ func (t *tracer) locate(path source.Path, part source.Part) blame {
 }
 
 func (t *tracer) blame(path source.Path, part source.Part) blame {
-	value, _ := path.Lookup(t.built.Data)
+	value, _ := path.Lookup(t.Built.Data)
 	claims := t.claims(path)
 	if len(claims) == 0 {
 		return t.unclaimed(path, part, value)
@@ -68,17 +75,17 @@ func (t *tracer) blame(path source.Path, part source.Part) blame {
 		// Every writer spells it, and a repair of one alone would part them.
 		found := t.at(first, part)
 		for _, later := range claims[:len(claims)-1] {
-			found.Via = append(found.Via, source.Related{Span: later.origin.Locate(nil, part).Span, Message: "has it too"})
+			found.Via = append(found.Via, source.Related{Span: later.Origin.Locate(nil, part).Span, Message: "has it too"})
 			found.Location = found.AtMost(source.Derived)
 		}
 		return found
-	case last.value == value:
+	case last.Value == value:
 		return t.at(last, part)
 	}
 	if found, derived := t.derived(path, part, value, &last); derived {
 		return found
 	}
-	if last.value == (asBuilt{}) {
+	if last.Value == (steps.AsBuilt{}) {
 		return t.at(last, part)
 	}
 	// References, vars and hashes rewrite a value in place.
@@ -91,30 +98,30 @@ func (t *tracer) blameCollection(path source.Path, part source.Part, maker claim
 	if len(path) == 0 {
 		return t.at(maker, part)
 	}
-	latest, _ := t.removal(path, maker.order)
+	latest, _ := t.removal(path, maker.Order)
 	if part == source.Value {
-		fields := source.Get[map[string]any](t.built.Data, path...)
-		for _, key := range sortedKeys(fields) {
+		fields := source.Get[map[string]any](t.Built.Data, path...)
+		for _, key := range steps.SortedKeys(fields) {
 			if source.IsCollection(fields[key]) {
 				continue
 			}
-			if claims := t.claims(path.Child(key)); len(claims) > 1 && claims[0].order > latest.order && claims[0].value == fields[key] && claims[1].value != fields[key] {
+			if claims := t.claims(path.Child(key)); len(claims) > 1 && claims[0].Order > latest.Order && claims[0].Value == fields[key] && claims[1].Value != fields[key] {
 				latest = claims[0]
 			}
 		}
 	}
-	if latest.order <= maker.order {
+	if latest.Order <= maker.Order {
 		return t.at(maker, part)
 	}
 	return t.at(latest, source.Value).atMost(source.Derived)
 }
 
 func (t *tracer) at(c claim, part source.Part) blame {
-	location := c.origin.Locate(nil, part)
-	if c.order > 0 {
-		location.Via = append(slices.Clip(location.Via), related(t.source(), "is the object that this changes"))
+	location := c.Origin.Locate(nil, part)
+	if c.Order > 0 {
+		location.Via = append(slices.Clip(location.Via), steps.Related(t.Source(), "is the object that this changes"))
 	}
-	return blame{Location: location, order: c.order}
+	return blame{Location: location, order: c.Order}
 }
 
 // unclaimed places a field that no document spells.
@@ -124,7 +131,7 @@ func (t *tracer) unclaimed(path source.Path, part source.Part, value any) blame 
 	}
 	// A transformer makes the maps on the way to the field that it sets.
 	if fields, _ := value.(map[string]any); len(fields) > 0 {
-		if found := t.blame(path.Child(sortedKeys(fields)[0]), source.Key); found.Trust < source.Enclosing {
+		if found := t.blame(path.Child(steps.SortedKeys(fields)[0]), source.Key); found.Trust < source.Enclosing {
 			return found.atMost(source.Derived)
 		}
 	}
@@ -134,14 +141,14 @@ func (t *tracer) unclaimed(path source.Path, part source.Part, value any) blame 
 			return t.at(claims[len(claims)-1], source.Key).atMost(source.Enclosing)
 		}
 	}
-	return blame{Location: t.source().Origin.Locate(nil, source.Key).AtMost(source.Enclosing)}
+	return blame{Location: t.Source().Origin.Locate(nil, source.Key).AtMost(source.Enclosing)}
 }
 
 func (t *tracer) isMergeKey(path source.Path) bool {
 	if len(path) < 3 || path.Parent().Key() != "" {
 		return false
 	}
-	keys, _ := runner.MergeKeys(t.built.Data, path[:len(path)-2])
+	keys, _ := runner.MergeKeys(t.Built.Data, path[:len(path)-2])
 	return slices.Contains(keys, path.Key())
 }
 
@@ -149,12 +156,12 @@ func (t *tracer) isMergeKey(path source.Path) bool {
 // a fault in it may only follow from the step's own.
 func (t *tracer) awaitsDropped(path source.Path, writer int) bool {
 	// A scalar is settled by its last writer, but any step may add to a map or list.
-	if value, _ := path.Lookup(t.built.Data); source.IsCollection(value) {
+	if value, _ := path.Lookup(t.Built.Data); source.IsCollection(value) {
 		writer = 0
 	}
-	related := append(conflicts(t.built.Data, path), path)
-	return t.awaitsVolume(path) || slices.ContainsFunc(t.touches[writer+1:], func(touch touch) bool {
-		return touch.dropped && slices.ContainsFunc(related, func(path source.Path) bool { return t.wouldChange(touch, path) })
+	related := append(conflicts(t.Built.Data, path), path)
+	return t.awaitsVolume(path) || slices.ContainsFunc(t.Touches[writer+1:], func(touch ledger.Touch) bool {
+		return touch.Dropped && slices.ContainsFunc(related, func(path source.Path) bool { return t.wouldChange(touch, path) })
 	})
 }
 
@@ -165,24 +172,24 @@ func (t *tracer) awaitsVolume(path source.Path) bool {
 		return false
 	}
 	volumes := mounts.Parent().Parent().Parent().Child("volumes")
-	return slices.ContainsFunc(t.touches, func(touch touch) bool {
-		editsOne := touch.operation != nil && len(pointer(touch.operation.text("path"))) > len(volumes)+1
-		return touch.dropped && !editsOne && t.wouldChange(touch, volumes)
+	return slices.ContainsFunc(t.Touches, func(touch ledger.Touch) bool {
+		editsOne := touch.Operation != nil && len(steps.Pointer(touch.Operation.Text("path"))) > len(volumes)+1
+		return touch.Dropped && !editsOne && t.wouldChange(touch, volumes)
 	})
 }
 
-func (t *tracer) wouldChange(touch touch, path source.Path) (changes bool) {
+func (t *tracer) wouldChange(touch ledger.Touch, path source.Path) (changes bool) {
 	switch {
-	case touch.field == "replacements":
-		_, _, changes = t.replacedBy(touch.step, path)
-	case touch.operation != nil:
-		parts := pointer(touch.operation.text("path"))
+	case touch.Field == "replacements":
+		_, _, changes = t.replacedBy(touch.Outcome, path)
+	case touch.Operation != nil:
+		parts := steps.Pointer(touch.Operation.Text("path"))
 		shared := min(len(parts), len(path))
-		changes = slices.EqualFunc(parts[:shared], path[:shared], func(part string, step any) bool { return part == textAt(step) || part == "-" })
-	case touch.object != nil:
+		changes = slices.EqualFunc(parts[:shared], path[:shared], func(part string, step any) bool { return part == steps.TextAt(step) || part == "-" })
+	case touch.Object != nil:
 		// Where the patch could not be merged, either side may be the wrong one.
 		_, changes = t.objectClaim(touch, false, path)
-		changes = changes && (touch.reported == nil || lastKey(touch.reported) != lastKey(path))
+		changes = changes && (touch.Reported == nil || steps.LastKey(touch.Reported) != steps.LastKey(path))
 	}
 	return changes
 }
