@@ -73,7 +73,7 @@ func (m *manifest) blameKey(path source.Path, key source.Span) blame {
 	if found, isFound := m.findScalar(readsOf(writers), nil, path.Key(), path.Key()); isFound {
 		b.value, b.part, b.onValue = found, source.Value, true
 	}
-	return b
+	return m.blameReworked(b, path, source.Key)
 }
 
 // blameCollection finds a map or list that arrives whole from the values.
@@ -84,7 +84,10 @@ func (m *manifest) blameCollection(path source.Path, value any) (blame, bool) {
 	}
 	writers := visible(m.writers(m.Document.Locate(first, source.Key).Span))
 	found, isFound := m.findCollection(readsOf(writers), path, value)
-	if !isFound {
+	if !isFound && len(writers) > 0 {
+		b := m.blameReworked(blame{writer: writers[0]}, path, source.Value)
+		return b, b.onValue
+	} else if !isFound {
 		return blame{}, false
 	}
 	return blame{writer: writers[0], value: found, onValue: true, trust: trustIn(writers)}, true
@@ -140,6 +143,7 @@ func (m *manifest) blameScalar(path source.Path, value any, key source.Span) bla
 	} else {
 		b = m.blameParts(path, fmt.Sprint(value), writers)
 	}
+	b = m.blameReworked(b, path, source.Value)
 	if !b.onValue && b.writer.Inline != nil && !m.fits(path, value) {
 		b.writer = asWriter(b.writer.Inline) // where the quotes belong
 	}
@@ -171,6 +175,9 @@ func (m *manifest) blameHole(writers []templates.Segment, value any) (blame, boo
 		}
 		reads := ownReads(writer)
 		gaveAll := source.IsEmpty(value) || writer.Text == "" || writer.Text == "0" || strings.Contains(writer.Text, "<nil>")
+		if gaveAll && writer.Action.AsksCluster() && !writer.IsBlock() {
+			return blame{writer: writer, trust: source.Unknown}, true
+		}
 		for _, read := range reads {
 			if !source.IsEmpty(r.value(read.Path)) || !gaveAll && !hole.MatchString(writer.Text) {
 				continue

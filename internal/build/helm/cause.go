@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
@@ -12,37 +13,54 @@ import (
 func (r *Render) rerun(template string, path source.Path, value any) *templates.Result {
 	return r.reruns.Get(fmt.Sprintf("%s %s=%#v", template, path, value), func() *templates.Result {
 		values := templates.Copy(r.Values)
-		setPath(values, path, value)
+		if setPath(values, path, value); len(path) == 0 {
+			values = value.(map[string]any)
+		}
 		return r.result.Vary(template, values)
 	})
 }
 
 // keeps reports whether the manifest's template, in another run, still writes
-// an object of its kind whose field passes a test.
+// its object with a field that passes a test.
 func (m *manifest) keeps(result *templates.Result, field source.Path, test func(value any) bool) bool {
-	return slices.ContainsFunc(m.render.loaded.parse(result.Output[m.name]), func(other part) bool {
+	return slices.ContainsFunc(m.counterparts(result), func(other part) bool {
 		value, exists := field.Lookup(other.Data)
-		return exists && source.Get[string](other.Data, "kind") == source.Get[string](m.Data, "kind") && test(value)
+		return exists && test(value)
 	})
+}
+
+// counterparts returns the manifest's object as another run writes it. If its name
+// has changed, that may be any of its kind that this run does not have.
+func (m *manifest) counterparts(result *templates.Result) []part {
+	object := &model.Object{Data: m.Fields()}
+	var renamed []part
+	for _, other := range m.render.loaded.parse(result.Output[m.name]) {
+		theirs := &model.Object{Data: other.Fields()}
+		isSame := func(own *manifest) bool { return (&model.Object{Data: own.Fields()}).String() == theirs.String() }
+		switch {
+		case theirs.Kind() != object.Kind():
+		case theirs.Name() == object.Name() && theirs.Namespace() == object.Namespace():
+			return []part{other}
+		case theirs.Name() == object.Name() || !slices.ContainsFunc(m.render.manifests, isSame):
+			renamed = append(renamed, other)
+		}
+	}
+	return renamed
 }
 
 // hangsOn reports whether changing a value changes a field.
 func (m *manifest) hangsOn(field, path source.Path) bool {
-	var changed any = "7"
-	switch value := m.render.value(path).(type) {
-	case bool:
-		changed = !value
-	case float64:
-		changed = value + 1
-	case int64:
-		changed = value + 1
+	var other any = "7"
+	if value := m.render.value(path); kindOf(value) == aBoolean || kindOf(value) == aNumber {
+		other = changed(value)
 	}
 	rendered, _ := field.Lookup(m.Data)
-	return !m.keeps(m.render.rerun(m.name, path, changed), field, func(value any) bool { return !source.IsCollection(value) && value == rendered })
+	return !m.keeps(m.render.rerun(m.name, path, other), field, func(value any) bool { return !source.IsCollection(value) && value == rendered })
 }
 
 // broughtAbout moves a fault in text that the user cannot edit to the user's
-// value that switches it on. If there is none, the fault is not reported.
+// value that switches it on. If there is none, the engine puts the finding on
+// the line that asks for the release.
 func (m *manifest) broughtAbout(b blame, field source.Path, location source.Location, writes source.Related) source.Location {
 	r := m.render
 	rendered, _ := field.Lookup(m.Data)
@@ -67,6 +85,8 @@ func (m *manifest) broughtAbout(b blame, field source.Path, location source.Loca
 	if !found && b.value != nil && !b.onValue && r.Release.own == (authored{}) && source.IsEmpty(r.value(b.value)) {
 		// The chart needs a value that the release leaves out.
 		return source.Location{Span: r.Release.Place().Span, Trust: max(b.trust, source.Derived), Via: append(location.Via, writes)}
+	} else if !found && r.Incomplete {
+		return location.AtMost(source.Unknown) // the values that are not at hand may mend it
 	} else if !found {
 		return location
 	}

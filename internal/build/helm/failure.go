@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
+	"github.com/kval-lint/kval-lint/internal/ground/limits"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
@@ -23,10 +24,17 @@ type stop struct {
 	at source.Span
 	// operands are the values that the action failed on, and guards those that led to it.
 	operands, guards []source.Path
+	// reads are how the operands were reached.
+	reads []templates.Read
 }
 
 // wantsValue reports whether setting a value could be what the action needs.
 func (s stop) wantsValue() bool { return s.Kind == templates.Missing || isRefusal(s.Failure) }
+
+// isTraced reports whether the operands are the very values that the action failed on.
+func (s stop) isTraced() bool {
+	return len(s.operands) > 0 && !slices.ContainsFunc(s.reads, func(read templates.Read) bool { return read.Indirect })
+}
 
 func (r *Render) failures() []model.Finding {
 	var findings []model.Finding
@@ -40,10 +48,18 @@ func (r *Render) failures() []model.Finding {
 		case s.Kind == templates.Undefined && r.mayLackHelpers(), slices.ContainsFunc(s.operands, r.isRefusedBySchema):
 			// The cause has a finding of its own.
 		case r.isLeftToInstaller(s):
-			findings = append(findings, model.Finding{Rule: ruleRequired, Span: s.at, Message: "left to whoever installs the chart: " + s.Message})
+			at := source.Location{Span: s.at}
+			if s.at.File.External {
+				at = s.noted(r.Release.Place())
+			}
+			findings = append(findings, model.At(at, ruleRequired, "left to whoever installs the chart: "+s.Message))
 		default:
 			findings = append(findings, r.explain(s))
 		}
+	}
+	if r.result.LeftOut > 0 {
+		message := fmt.Sprintf("rendering stops at the limit of %d templates that fail, so %d more are not checked", limits.FailedTemplates, r.result.LeftOut)
+		findings = append(findings, model.At(r.Release.Place(), model.RuleNotChecked, message))
 	}
 	return findings
 }
@@ -56,12 +72,13 @@ func (r *Render) newStop(failure templates.Failure) stop {
 	if s.Action == nil {
 		return s
 	}
-	s.operands, s.guards = pathsOf(s.Action.Reads()), conditions(s.Action.Guard)
+	s.reads = s.Action.Reads()
+	s.operands, s.guards = pathsOf(s.reads), conditions(s.Action.Guard)
 	if s.Kind == templates.Refused {
 		// The reason to fail is in the nearest condition, not in the message.
 		for guard := s.Action.Guard; guard != nil; guard = guard.Guard {
 			if asWriter(guard).IsBlock() {
-				s.operands = append(pathsOf(guard.AllReads()), guard.Tested()...)
+				s.reads, s.operands = guard.Reads(), append(pathsOf(guard.AllReads()), guard.Tested()...)
 				break
 			}
 		}
@@ -87,6 +104,10 @@ func (r *Render) mayLackHelpers() bool {
 func (r *Render) isLeftToInstaller(s stop) bool {
 	if !r.Release.own.installerMayAdd || !isRefusal(s.Failure) {
 		return false
+	}
+	if s.at.File.External && s.Kind == templates.Refused && !s.isTraced() {
+		_, isQuoted := r.quotedValue(s)
+		return !isQuoted
 	}
 	_, byLayer := r.cause(s, s.operands)
 	return r.Defaults || s.Kind == templates.Unset || !byLayer ||
@@ -121,10 +142,6 @@ func (r *Render) explain(s stop) model.Finding {
 	case templates.Broken, templates.Mistyped, templates.Missing, templates.Undefined, templates.OverLimit:
 	}
 	location := r.placeStop(s)
-	if location.Span.File.External {
-		// It fails whatever the user sets, so the chart cannot be checked in full.
-		return model.At(r.Release.Place(), model.RuleNotChecked, "a template of a packaged chart fails, and is left out: "+message)
-	}
 	if r.hangsOnUnknown(s) {
 		location = location.AtMost(source.Unknown)
 	}
@@ -141,10 +158,15 @@ func (r *Render) explain(s stop) model.Finding {
 	return finding
 }
 
+// isForeign reports whether the action is not the user's to change.
+func (r *Render) isForeign(s stop) bool {
+	return s.at.File.External || r.Release.own == (authored{}) && isRefusal(s.Failure)
+}
+
 // placeStop prefers an overriding value that the action fails on to the action.
-// In a chart that the user only installs, the action is the last resort.
+// In a chart that the user only installs, the last resort is the release.
 func (r *Render) placeStop(s stop) source.Location {
-	isForeign := s.at.File.External || r.Release.own == (authored{}) && isRefusal(s.Failure)
+	isForeign := r.isForeign(s)
 	if call := s.Action.WrongScopeCall(); call != nil && !call.Site.Span.File.External {
 		return source.Location{Span: call.Site.Span, Via: []source.Related{{Span: s.at, Message: "is where rendering stops"}}}
 	}
@@ -158,12 +180,20 @@ func (r *Render) placeStop(s stop) source.Location {
 	if !found && isForeign {
 		path, found = r.cause(s, s.guards)
 	}
+	if !found && isForeign && s.Kind == templates.Refused {
+		path, found = r.quotedValue(s)
+	}
 	location := r.Release.Place()
 	if found {
 		location = r.Locate(path, source.Value)
-	} else if !isForeign || !s.wantsValue() {
+	} else if !isForeign {
 		return source.Location{Span: s.at}
 	}
+	return s.noted(location)
+}
+
+// noted adds the action to a location elsewhere.
+func (s stop) noted(location source.Location) source.Location {
 	location.Via = append(slices.Clip(location.Via), source.Related{Span: s.at, Message: "is where rendering stops"})
 	return location
 }
@@ -193,9 +223,14 @@ func (r *Render) hangsOnUnknown(s stop) bool {
 		return true
 	}
 	for action := s.Action; action != nil; action = action.Guard {
-		if action.Cluster && (action == s.Action || isRefusal(s.Failure)) {
+		// A call that is still under way has drawn only on its own operands.
+		asks := action.Cluster || (action == s.Action || asWriter(action).IsBlock()) && action.AsksCluster()
+		if asks && (action == s.Action || isRefusal(s.Failure)) {
 			return true
 		}
+	}
+	if s.at.File.External && !s.isTraced() && (r.Incomplete || !r.failsWithoutUnknowns(s)) {
+		return true
 	}
 	return s.Kind == templates.Refused && r.Incomplete ||
 		s.wantsValue() && slices.ContainsFunc(s.operands, r.mayBeSupplied)

@@ -99,9 +99,6 @@ func (b *Builder) Render(ctx context.Context, release Release) *model.Unit {
 	chart.parseTemplates()
 	unit := &model.Unit{Name: release.Unit, Problems: slices.Clone(chart.problems)}
 	if chart.root == nil {
-		if !slices.ContainsFunc(unit.Problems, func(f model.Finding) bool { return !f.Span.File.External }) {
-			unit.Problems = []model.Finding{model.At(release.Place(), model.RuleNotChecked, "the chart does not load: "+chart.problems[0].Message)}
-		}
 		return unit
 	}
 	r, problems := newRender(b.env, release)

@@ -30,6 +30,9 @@ const (
 	TemplateSteps = 1_000_000
 	// RenderedItems bounds the lines and commas in the output of one render.
 	RenderedItems = 2_000_000
+	// FailedTemplates bounds the templates that fail in one render. Each costs
+	// another pass, and so many mostly share one cause.
+	FailedTemplates = 20
 	// TemplateActions bounds the {{ }} actions written in one template file.
 	TemplateActions = 100_000
 	// UsageSteps bounds the search for the values that one chart can read.

@@ -154,10 +154,10 @@ func (p *pass) required(message string, value any) any {
 
 func (p *pass) refuse(kind FailureKind, message string) {
 	p.spend(len(message))
-	if !slices.Contains(p.refused, p.template) {
-		p.refused = append(p.refused, p.template)
-	}
 	site := p.at.Load()
+	if !slices.ContainsFunc(p.refused, func(f Failure) bool { return f.Template == p.template }) {
+		p.refused = append(p.refused, Failure{Kind: kind, Template: p.template, Message: message, Site: site})
+	}
 	if p.recorder != nil && !slices.ContainsFunc(p.recorder.refusals, func(f Failure) bool { return f.Site == site && f.Template == p.template }) {
 		failure := Failure{Kind: kind, Template: p.template, Message: message, Site: site, Action: p.recorder.current()}
 		p.recorder.refusals = append(p.recorder.refusals, failure)

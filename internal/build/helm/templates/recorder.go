@@ -56,6 +56,19 @@ func (a *Action) AllReads() []Read {
 	return reads
 }
 
+// AsksCluster reports whether the action, or a template whose text it has, drew on
+// what the cluster holds. The action may be nil.
+func (a *Action) AsksCluster() bool {
+	if a == nil {
+		return false
+	}
+	asks := a.Cluster
+	a.eachFrame(map[*Frame]bool{}, func(frame *Frame) {
+		asks = asks || slices.ContainsFunc(frame.pieces, func(p piece) bool { return p.action != nil && p.action.Cluster })
+	})
+	return asks
+}
+
 // WrongScopeCall returns the call that an OutOfScope action has its dot from, if
 // that call hands on the dot of a range or with. The action may be nil.
 func (a *Action) WrongScopeCall() *Action {
@@ -130,6 +143,9 @@ type call struct {
 	// blocks and variables hold the latest action for each.
 	blocks    map[*Site]*Action
 	variables map[string]*Action
+	// hangOnCluster holds the variables, and the dot, that would be changed if the
+	// cluster answered otherwise. The block that changes them need not have run.
+	hangOnCluster []string
 }
 
 func newRecorder(input Input) *recorder {
@@ -239,9 +255,19 @@ func (r *recorder) action(site *Site, roots []any) {
 			maker = c.block(site.dot)
 		}
 		r.follow(action, chain.steps, roots[slices.Index(site.variables, chain.root)+1], maker)
+		action.Cluster = action.Cluster || slices.Contains(c.hangOnCluster, chain.root)
 	}
 	for _, variable := range site.declares {
-		c.variables[variable] = action
+		if c.variables[variable] = action; !slices.Contains(site.changes, variable) {
+			c.hangOnCluster = slices.DeleteFunc(c.hangOnCluster, func(other string) bool { return other == variable })
+		}
+	}
+	if action.Cluster || site.isBlock() && len(site.changes) > 0 && action.AsksCluster() {
+		for _, root := range slices.Concat(site.changes, site.declares) {
+			if !slices.Contains(c.hangOnCluster, root) {
+				c.hangOnCluster = append(c.hangOnCluster, root)
+			}
+		}
 	}
 	c.current = action
 	if site.isBlock() {

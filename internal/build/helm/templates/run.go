@@ -20,10 +20,6 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-// maxFailures is the number of failed templates after which the rest are left
-// out. Each costs another pass, and so many mostly share one cause.
-const maxFailures = 20
-
 // Awaited is what the required function gives for a value that is not set.
 const Awaited = "${required}"
 
@@ -50,6 +46,8 @@ type Result struct {
 	// Output holds each template that ran to its end, by Helm's name for it.
 	Output   map[string]string
 	Failures []Failure
+	// LeftOut counts the templates that did not run, because too many had failed.
+	LeftOut int
 
 	input Input
 	// stopped holds the templates that did not run to their end.
@@ -111,10 +109,15 @@ func Run(ctx context.Context, input Input) *Result {
 			r.Failures = []Failure{{Kind: OverLimit, Message: overItems}}
 			return r
 		case failure == nil:
+			for name := range output {
+				if skip(name) && !r.stopped[name] {
+					r.LeftOut++
+				}
+			}
 			maps.DeleteFunc(output, func(name, _ string) bool { return skip(name) })
 			r.Output = output
-			for _, name := range next.refused {
-				r.Failures = append(r.Failures, r.trace(name).refusalsIn(name)...)
+			for _, refusal := range next.refused {
+				r.Failures = append(r.Failures, r.traceRefusals(refusal)...)
 			}
 			return r
 		case failure.Kind == OverLimit || failure.Template == "":
@@ -122,7 +125,7 @@ func Run(ctx context.Context, input Input) *Result {
 			return r
 		}
 		r.Failures = append(r.Failures, r.traceFailure(*failure)...)
-		if r.stopped[failure.Template] = true; len(r.stopped) == maxFailures {
+		if r.stopped[failure.Template] = true; len(r.stopped) == limits.FailedTemplates {
 			skip = func(name string) bool { return r.stopped[name] || !next.started[name] }
 		}
 	}
@@ -144,8 +147,8 @@ type pass struct {
 	template string
 	depth    int
 	started  map[string]bool
-	// refused lists the templates that called fail, or lacked a required value.
-	refused []string
+	// refused holds the first call of fail, or required value that is missing, in each template.
+	refused []Failure
 	// pending is the text on its way to tpl.
 	pending string
 	// at is the latest site in a file. It is also read when the time is up.

@@ -32,6 +32,9 @@ type Site struct {
 	refs      []ref
 	variables []string // those that refs start from
 	declares  []string
+	// changes holds the variables, and the dot, that the action assigns to or whose
+	// maps it alters. A block's holds those of all that is in it.
+	changes   []string
 	functions []string
 }
 
@@ -127,6 +130,11 @@ func (r *siteReader) action(node parse.Node, owner, dot *Site) *Site {
 		r.pipe(site, node.Pipe)
 		site.inner, site.otherwise = r.list(node.List, site, site, site), r.list(node.ElseList, owner, site, dot)
 	}
+	for _, branch := range [][]*Site{site.inner, site.otherwise} {
+		for _, inner := range branch {
+			site.change(inner.changes...)
+		}
+	}
 	return site
 }
 
@@ -151,12 +159,30 @@ func (r *siteReader) pipe(site *Site, pipe *parse.PipeNode) {
 			site.read(lookup)
 			continue
 		}
+		if altering[functionOf(command)] && len(command.Args) > 1 {
+			if altered, isConstant := refOf(command.Args[1]); isConstant {
+				site.change(altered.root)
+			}
+		}
 		for _, argument := range command.Args {
 			r.operand(site, argument)
 		}
 	}
 	for _, variable := range pipe.Decl {
-		site.declares = append(site.declares, variable.Ident[0])
+		if site.declares = append(site.declares, variable.Ident[0]); pipe.IsAssign {
+			site.change(variable.Ident[0])
+		}
+	}
+}
+
+// altering holds the functions that change the map which is their first argument.
+var altering = setOf("set unset merge mustMerge mergeOverwrite mustMergeOverwrite")
+
+func (s *Site) change(roots ...string) {
+	for _, root := range roots {
+		if !slices.Contains(s.changes, root) {
+			s.changes = append(s.changes, root)
+		}
 	}
 }
 

@@ -50,6 +50,15 @@ func (t *trace) refusalsIn(name string) []Failure {
 	return slices.DeleteFunc(slices.Clone(t.refusals), func(f Failure) bool { return f.Template != name })
 }
 
+// traceRefusals finds all of a template's refusals, given its first. Tracing costs
+// more than running, and if it passes a limit the first still stands.
+func (r *Result) traceRefusals(first Failure) []Failure {
+	if traced := r.trace(first.Template).refusalsIn(first.Template); len(traced) > 0 {
+		return traced
+	}
+	return []Failure{first}
+}
+
 // traceFailure finds the action at which a template failed.
 func (r *Result) traceFailure(failure Failure) []Failure {
 	traced := r.traceAlone(failure.Template)
