@@ -86,6 +86,13 @@ func (p *prober) probe(settings []setting) ([]*model.Object, error) {
 	return p.render.Probe(p.ctx, source.Get[map[string]any](values))
 }
 
+// rendersNothing reports whether the templates fail even with the required values
+// filled in, as they do without their library. No marker can then be seen.
+func (p *prober) rendersNothing() bool {
+	objects, err := p.probe(nil)
+	return err != nil && len(objects) == 0
+}
+
 // follow runs the trials and returns the values that feed a field, in the
 // order of their paths.
 func (p *prober) follow(trials []trial) []feed {

@@ -53,10 +53,7 @@ func run(pass *analysis.Pass) (any, error) {
 	if !isRender || !render.Defaults || render.Values == nil {
 		return nil, nil
 	}
-	for _, chart := range usage.Charts(render.Chart) {
-		if chart.External {
-			continue
-		}
+	for _, chart := range usage.OwnCharts(render.Chart) {
 		outline := chartvalues.OutlineOf(chart)
 		if outline.IsOpen() {
 			continue
@@ -82,7 +79,12 @@ func (c check) note(message string) {
 
 // conflicts reports the values that nobody can set, and returns their paths.
 func (c check) conflicts() (reported []source.Path) {
-	for _, feed := range c.follow(c.candidates()) {
+	trials := c.candidates()
+	if len(trials) > 0 && len(scope.Of(c.pass).Objects) == 0 && c.rendersNothing() {
+		c.note("the schema's types were not compared with the fields that they feed, because the templates fail with the chart's defaults")
+		return nil
+	}
+	for _, feed := range c.follow(trials) {
 		for _, found := range c.commonConflicts(feed) {
 			path := feed.path.Child(found.below...)
 			if slices.ContainsFunc(reported, path.HasPrefix) {

@@ -59,7 +59,7 @@ func (w *walker) include(name, argument value) term {
 
 func (w *walker) named(name string) []body {
 	if hasGap(name) {
-		w.spend(len(w.program.bodies))
+		w.spend(len(w.program.definers))
 	}
 	return w.program.named(name)
 }

@@ -35,8 +35,9 @@ func withChoice(choices []choice, t term, guards []Guard) []choice {
 
 // prints adds to the output of the template that is being included.
 func (w *walker) prints(t term) {
-	w.emit(t.value)
-	*w.output = withChoice(*w.output, t, w.guards[w.callerGuards:])
+	if w.emit(t.value); !w.running.isFile {
+		*w.output = withChoice(*w.output, t, w.guards[w.callerGuards:])
+	}
 }
 
 // constant returns the text that a term prints as, if that is fixed.

@@ -37,6 +37,10 @@ func (w *walker) record(r *ref, form Form, certain bool) *Use {
 // use records what is done with a value. The forms that read it in full also
 // read all that its boxes hold.
 func (w *walker) use(v value, form Form) {
+	if r := v.only(); r != nil {
+		w.record(r, form, true)
+		return
+	}
 	var all memberSet
 	all.add(w.flat(v)...)
 	direct := len(all.value)

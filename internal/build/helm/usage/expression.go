@@ -57,16 +57,18 @@ func (w *walker) pipeline(pipe *parse.PipeNode) term {
 	return result
 }
 
-func (w *walker) commands(pipe *parse.PipeNode) term {
-	var piped []term
-	for _, command := range pipe.Cmds {
-		var arguments []term
+func (w *walker) commands(pipe *parse.PipeNode) (piped term) {
+	for i, command := range pipe.Cmds {
+		arguments := make([]term, 0, len(command.Args)-1+min(i, 1))
 		for _, argument := range command.Args[1:] {
 			arguments = append(arguments, w.operand(argument))
 		}
-		piped = []term{w.apply(command.Args[0], append(arguments, piped...))}
+		if i > 0 {
+			arguments = append(arguments, piped)
+		}
+		piped = w.apply(command.Args[0], arguments)
 	}
-	return piped[0]
+	return piped
 }
 
 func (w *walker) apply(head parse.Node, arguments []term) term {

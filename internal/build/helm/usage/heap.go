@@ -187,6 +187,9 @@ func (w *walker) contents(b *box) value {
 // flat returns the members of a value and of all that is merged into them.
 func (w *walker) flat(v value) value {
 	w.spend(len(v))
+	if !slices.ContainsFunc(v, isBox) {
+		return v
+	}
 	var all memberSet
 	all.add(v...)
 	for i := 0; i < len(all.value); i++ {

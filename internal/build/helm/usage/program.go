@@ -9,6 +9,7 @@ import (
 	"text/template/parse"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/ground/once"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
@@ -19,11 +20,19 @@ type body struct {
 	file *source.File
 }
 
+// A namedFile is one template file under Helm's name for it.
+type namedFile struct {
+	name string
+	file *source.File
+}
+
 // A program is the templates of a chart and its subcharts, which share their names.
 type program struct {
-	// bodies keeps every definition of a name, since which one wins depends on
-	// the subcharts that are switched on.
-	bodies map[string][]body
+	// definers keeps every file that defines a name, since which one wins depends
+	// on the subcharts that are switched on.
+	definers map[string][]namedFile
+	// parsed holds the trees of each file, by name.
+	parsed *once.Map[namedFile, map[string]*parse.Tree]
 	// broken is set when a template does not parse, so that it may read anything.
 	broken bool
 	// texts look like templates and may reach "tpl": files outside templates/,
@@ -34,19 +43,16 @@ type program struct {
 }
 
 func parseChart(root *helm.Chart) *program {
-	p := &program{bodies: map[string][]body{}, texts: map[string]bool{}}
+	p := &program{definers: map[string][]namedFile{}, texts: map[string]bool{}}
+	p.dropTrees()
 	for _, chart := range Charts(root) {
 		if chart.Absent {
 			p.absent = append(p.absent, chart.Name)
 		}
 		usesFiles := false
 		for _, template := range chart.Templates {
-			trees, err := parseText(chart.FullPath()+"/"+template.Name, template.File.Text)
-			p.broken = p.broken || err != nil
+			p.add(namedFile{chart.FullPath() + "/" + template.Name, template.File})
 			usesFiles = usesFiles || strings.Contains(template.File.Text, "Files")
-			for name, tree := range trees {
-				p.bodies[name] = append(p.bodies[name], body{tree, template.File})
-			}
 		}
 		if usesFiles || len(chart.Subcharts) > 0 {
 			p.addFiles(chart.Files())
@@ -54,6 +60,21 @@ func parseChart(root *helm.Chart) *program {
 	}
 	return p
 }
+
+func (p *program) add(u namedFile) {
+	trees, err := parseText(u.name, u.file.Text)
+	p.broken = p.broken || err != nil
+	for name := range p.parsed.Get(u, func() map[string]*parse.Tree { return trees }) {
+		// Each subchart may bring its own copy of one library.
+		if !slices.ContainsFunc(p.definers[name], func(other namedFile) bool { return other.file.Text == u.file.Text }) {
+			p.definers[name] = append(p.definers[name], u)
+		}
+	}
+}
+
+// dropTrees frees the trees, which are several times the size of their text. The
+// few files that a value calls through "tpl" are parsed again.
+func (p *program) dropTrees() { p.parsed = new(once.Map[namedFile, map[string]*parse.Tree]) }
 
 func (p *program) addFiles(files map[string][]byte) {
 	for name, data := range files {
@@ -72,16 +93,26 @@ func parseText(name, text string) (map[string]*parse.Tree, error) {
 }
 
 // named returns the bodies that a name may mean. Its gaps stand for any text.
-func (p *program) named(name string) []body {
+func (p *program) named(name string) (bodies []body) {
 	if !hasGap(name) {
-		return p.bodies[name]
+		return p.bodies(name)
 	}
 	pattern := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(name, gap)), gap, ".*") + "$")
-	var bodies []body
-	for _, candidate := range slices.Sorted(maps.Keys(p.bodies)) {
+	for _, candidate := range slices.Sorted(maps.Keys(p.definers)) {
 		if pattern.MatchString(candidate) {
-			bodies = append(bodies, p.bodies[candidate]...)
+			bodies = append(bodies, p.bodies(candidate)...)
 		}
+	}
+	return bodies
+}
+
+func (p *program) bodies(name string) (bodies []body) {
+	for _, u := range p.definers[name] {
+		trees := p.parsed.Get(u, func() map[string]*parse.Tree {
+			trees, _ := parseText(u.name, u.file.Text) // add has seen the error
+			return trees
+		})
+		bodies = append(bodies, body{trees[name], u.file})
 	}
 	return bodies
 }

@@ -8,12 +8,14 @@ package usage
 import (
 	"context"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
@@ -118,6 +120,7 @@ func analyze(ctx context.Context, root *helm.Chart) *Usage {
 		w.seal()
 		u.Uses, u.contexts = w.uses, w.contexts.value
 	}
+	u.program.dropTrees()
 	return u
 }
 
@@ -203,6 +206,14 @@ func collectTexts(data any, texts map[string]bool) {
 			collectTexts(field, texts)
 		}
 	}
+}
+
+// OwnCharts lists the charts of a render that the user can edit, without those in
+// other folders, which are checked on their own.
+func OwnCharts(root *helm.Chart) []*helm.Chart {
+	return slices.DeleteFunc(Charts(root), func(chart *helm.Chart) bool {
+		return chart.Absent || chart.External || !snapshot.Within(path.Dir(root.Metadata.Path), chart.Metadata.Path)
+	})
 }
 
 // Charts lists a chart and all below it, parents first.

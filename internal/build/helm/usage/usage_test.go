@@ -58,6 +58,7 @@ func TestReads(t *testing.T) {
 		{"set on the root", `{{ $.k.x }}{{ $_ := set $ "k" .Values.a }}{{ .Values.a.z }}`, "a.x", "b"},
 		{"tpl of a value", `{{ tpl .Values.text . }}`, "fromText", "b"},
 		{"tpl in another context", `{{ tpl .Values.text (dict "Values" .Values.a) }}{{ .Values.a.z }}`, "a.fromText", "fromText"},
+		{"helper called from a value", `{{ define "fromValue" }}{{ .Values.a }}{{ end }}{{ tpl .Values.call . }}`, "a", "b"},
 		{"no tpl", `{{ .Values.text }}`, "text", "fromText"},
 		{"tpl of a constant", `{{ tpl "{{ .Values.a }}" . }}`, "a", "fromText"},
 		{"tpl of pieces", `{{ tpl (printf "{{ .Values.%s }}" .Release.Name) . }}`, "any", ""},
@@ -84,7 +85,7 @@ func TestReads(t *testing.T) {
 		{"recursion with the root", `{{ define "r" }}{{ .v.x }}{{ .root.Values.b }}{{ include "r" (dict "root" .root "v" .v.next) }}{{ end }}{{ include "r" (dict "root" . "v" .Values.a) }}`, "b a.next.next.next.next.x", "c a.y"},
 		{"broken", `{{ if }}`, "any.thing", ""},
 	} {
-		_, reads := usageOf(test.text, map[string]any{"text": "{{ .Values.fromText }}", "alert": "{{ $labels.job }}"})
+		_, reads := usageOf(test.text, map[string]any{"text": "{{ .Values.fromText }}", "alert": "{{ $labels.job }}", "call": `{{ template "fromValue" . }}`})
 		for path := range strings.FieldsSeq(test.read) {
 			if !isRead(reads, path) {
 				t.Errorf("%s: %s is not read", test.name, path)
@@ -95,6 +96,19 @@ func TestReads(t *testing.T) {
 				t.Errorf("%s: %s is read", test.name, path)
 			}
 		}
+	}
+}
+
+func TestCopiesOfOneLibraryAreOneDefinition(t *testing.T) {
+	const library = `{{ define "name" }}{{ .Values.a }}{{ end }}`
+	chart := &helm.Chart{Key: "web", Templates: []helm.Template{
+		{Name: "templates/_one.tpl", File: source.NewFile("_one.tpl", []byte(library))},
+		{Name: "templates/_two.tpl", File: source.NewFile("_two.tpl", []byte(library))},
+		{Name: "templates/main.yaml", File: source.NewFile("main.yaml", []byte(`{{ include "name" . }}`))},
+	}}
+	uses := analyze(t.Context(), chart).Uses
+	if last := uses[len(uses)-1]; last.Path.String() != "a" || !last.Certain || last.At.File.Path != "_one.tpl" {
+		t.Errorf("got %s in %s, certain: %t", last.Path, last.At.File.Path, last.Certain)
 	}
 }
 

@@ -116,6 +116,11 @@ func isRef(member any) bool {
 	return is
 }
 
+func isBox(member any) bool {
+	_, is := member.(*box)
+	return is
+}
+
 func (v value) refs() value {
 	return slices.DeleteFunc(slices.Clone(v), func(member any) bool { return !isRef(member) })
 }
