@@ -5,7 +5,6 @@ package valuepaths
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -31,8 +30,6 @@ var Analyzer = objects.Declare(&analysis.Analyzer{
 	Run:      run,
 }, rule)
 
-var word = regexp.MustCompile(`[\w-]+`)
-
 // A check is one chart of a render.
 type check struct {
 	in     *scope.Scope
@@ -49,13 +46,15 @@ func run(pass *analysis.Pass) (any, error) {
 		return nil, nil
 	}
 	all := usage.Of(in.Context, in.Server, render).Uses
-	for _, chart := range usage.Charts(render.Chart) {
-		if chart.External || chart.Absent || chart.Library {
+	for _, chart := range usage.OwnCharts(render.Chart) {
+		if chart.Library {
 			continue
 		}
 		c := check{in: in, render: render, chart: chart, words: sync.OnceValue(func() map[string]bool { return wordsOf(chart) })}
 		for _, slip := range c.slips(all) {
-			scope.Report(pass, c.findings(slip, all)...)
+			if finding, isFault := c.finding(slip, all); isFault {
+				scope.Report(pass, finding)
+			}
 		}
 	}
 	return nil, nil
@@ -91,24 +90,8 @@ func (c check) slips(uses []usage.Use) (slips []slip) {
 	return slips
 }
 
-// wordsOf finds the optional values too, which a comment, the schema or the README names.
-func wordsOf(chart *helm.Chart) map[string]bool {
-	texts := slices.Collect(maps.Values(chart.Files()))
-	for _, file := range []*source.File{chart.Schema, chart.Defaults.Origin.Locate(nil, source.Value).Span.File} {
-		if file != nil {
-			texts = append(texts, []byte(file.Text))
-		}
-	}
-	words := map[string]bool{}
-	for _, text := range texts {
-		for _, found := range word.FindAll(text, -1) {
-			words[string(found)] = true
-		}
-	}
-	return words
-}
-
-func (c check) findings(s slip, all []usage.Use) (findings []model.Finding) {
+// finding reports a slip where it is first read, with the other places as notes.
+func (c check) finding(s slip, all []usage.Use) (finding model.Finding, isFault bool) {
 	key, meant := s.path.Key(), s.path.Parent().Child(s.meant)
 	var wrong, right []usage.Use
 	for _, use := range all {
@@ -119,24 +102,36 @@ func (c check) findings(s slip, all []usage.Use) (findings []model.Finding) {
 		}
 	}
 	if len(right) > 0 && mayBeAnotherKey(key, s.meant) || slices.ContainsFunc(wrong, func(use usage.Use) bool { return isDeliberate(use, right) }) {
-		return nil
+		return finding, false
 	}
 	written := c.chart.Defaults.Origin.Locate(meant[len(c.chart.Path):], source.Key).Span
-	if c.hasFailed(written) { // the slip is in values.yaml, and is an error there
-		return nil
+	places := c.spellings(s, wrong)
+	// An error at the key of values.yaml says that the slip is there.
+	if len(places) == 0 || c.hasFailed(written) || c.isSetElsewhere(key) {
+		return finding, false
 	}
-	for _, use := range wrong {
+	message := fmt.Sprintf("values.yaml has no %s, so it is empty; did you mean %s?", s.path[len(c.chart.Path):], meant[len(c.chart.Path):])
+	finding = model.At(source.Location{Span: places[0]}, rule, message)
+	finding.Notes = append(finding.Notes, source.Related{Span: written, Message: "is the key that is there"})
+	for _, place := range places[1:] {
+		finding.Notes = append(finding.Notes, source.Related{Span: place, Message: "has the same spelling"})
+	}
+	return finding, true
+}
+
+// spellings returns where the chart's own templates spell a slip.
+func (c check) spellings(s slip, uses []usage.Use) (places []source.Span) {
+	key := s.path.Key()
+	for _, use := range uses {
 		offset := strings.Index(use.At.Text(), key)
 		if use.Form != usage.Named || len(use.Path) > len(s.path) || offset < 0 || !c.isOwn(use) || c.hasFailed(use.At) {
 			continue
 		}
-		at := source.Location{Span: use.At.File.Span(use.At.Start+offset, use.At.Start+offset+len(key))}
-		own := s.path[len(c.chart.Path):]
-		finding := model.At(at, rule, fmt.Sprintf("values.yaml has no %s, so it is empty; did you mean %s?", own, meant[len(c.chart.Path):]))
-		finding.Notes = append(finding.Notes, source.Related{Span: written, Message: "is the key that is there"})
-		findings = append(findings, finding)
+		if at := use.At.File.Span(use.At.Start+offset, use.At.Start+offset+len(key)); !slices.Contains(places, at) {
+			places = append(places, at)
+		}
 	}
-	return findings
+	return places
 }
 
 // mayBeAnotherKey reports whether two keys differ as those of one chart do on
