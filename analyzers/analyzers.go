@@ -6,12 +6,15 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/kval-lint/kval-lint/analyzers/apiversion"
+	"github.com/kval-lint/kval-lint/analyzers/argosync"
 	"github.com/kval-lint/kval-lint/analyzers/build"
 	"github.com/kval-lint/kval-lint/analyzers/conformance"
 	"github.com/kval-lint/kval-lint/analyzers/crdstructure"
 	"github.com/kval-lint/kval-lint/analyzers/customresource"
 	"github.com/kval-lint/kval-lint/analyzers/deployfields"
+	"github.com/kval-lint/kval-lint/analyzers/fluxreconcile"
 	"github.com/kval-lint/kval-lint/analyzers/kustomization"
+	"github.com/kval-lint/kval-lint/analyzers/settings"
 	"github.com/kval-lint/kval-lint/analyzers/switches"
 	"github.com/kval-lint/kval-lint/analyzers/syntax"
 	"github.com/kval-lint/kval-lint/analyzers/unknownfield"
@@ -25,13 +28,16 @@ import (
 func All() []*analysis.Analyzer {
 	return []*analysis.Analyzer{
 		apiversion.Analyzer,
+		argosync.Analyzer,
 		build.Analyzer,
 		conformance.Analyzer,
 		crdstructure.Analyzer,
 		customresource.Analyzer,
 		deployfields.Analyzer,
+		fluxreconcile.Analyzer,
 		kustomization.Analyzer,
 		switches.Analyzer,
+		settings.Analyzer,
 		syntax.Analyzer,
 		unknownfield.Analyzer,
 		unusedvalues.Analyzer,

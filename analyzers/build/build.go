@@ -22,7 +22,6 @@ var Analyzer = objects.Declare(&analysis.Analyzer{
 	"missing-source", "missing-values", "not-a-manifest", "bad-substitution",
 	"ignored-text",
 	"chart-kube-version", "exponent-number",
-	"shadowed-values", "too-large-to-apply", "undecrypted-secret", "undefined-variable",
 )...)
 
 func documented(ids ...string) (rules []*model.Rule) {

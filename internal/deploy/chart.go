@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -24,8 +25,8 @@ type Chart struct {
 	Remote  remote.Chart
 	// version is the field that gives Remote's version, if one does.
 	version Field
-	// unresolved is set for a published chart whose address is not known.
-	unresolved bool
+	// unknown says why the chart's address is not known, where a note should say so.
+	unknown string
 }
 
 // LocalChart returns the chart at a path of a tree, if there is one.
@@ -43,12 +44,21 @@ func (s *Site) PublishedChart(ref remote.Chart, named Field) Chart {
 	if ref.Name != "" && ref.Version != "" {
 		chart.Package = s.Charts.Named(path.Base(ref.Name), ref.Version)
 	}
-	if ref.Repository != "" && !model.AnyPlaceholder(ref.Repository, ref.Name, ref.Version) {
+	switch {
+	case ref.Repository == "" || model.Placeholder(ref.Repository) != "":
+		chart.unknown = "the address of its repository is not known offline"
+	case model.AnyPlaceholder(ref.Name, ref.Version):
+		chart.unknown = "its name or version is filled in later"
+	default:
 		chart.Remote = ref
-	} else {
-		chart.unresolved = true
 	}
 	return chart
+}
+
+// Because gives the reason why a chart is not at hand, if it is not.
+func (c Chart) Because(why string) Chart {
+	c.unknown = cmp.Or(why, c.unknown)
+	return c
 }
 
 // WithVersion says which field gives a published chart's version.
@@ -122,14 +132,15 @@ func (s *Site) render(ctx context.Context, install Install, name string, unsure 
 		release.Name, problems = "", slices.Concat(problems, refused)
 	}
 	if chart == nil {
-		return &model.Unit{Problems: slices.Concat(problems, helm.CheckLayers(release.Layers), doubted(install.Chart.whyAbsent(s), unsure))}
+		problems = slices.Concat(problems, helm.CheckLayers(release.Layers), doubted(install.Chart.whyAbsent(s), unsure))
+		return &model.Unit{Problems: problems, Stages: settingsStage(release.Layers)}
 	}
 	release.Package, release.Unit, release.At = chart, name, install.Chart.Named.Place()
 	if unsure {
 		release.Layers = append(release.Layers, unknownLayer(install.Chart.Named))
 	}
 	unit := s.Charts.Render(ctx, release)
-	unit.Problems = slices.Concat(problems, unit.Problems)
+	unit.Problems, unit.Stages = slices.Concat(problems, unit.Problems), append(settingsStage(release.Layers), unit.Stages...)
 	if install.Finish != nil {
 		install.Finish(ctx, unit)
 	}
@@ -159,8 +170,8 @@ func (c Chart) whyAbsent(s *Site) []model.Finding {
 		return []model.Finding{s.NotFetched(c.Remote, c.Named, c.version, strings.TrimSpace(fmt.Sprintf("chart %q %s", c.Remote.Name, c.Remote.Version)))}
 	case c.Remote.Repository != "":
 		return []model.Finding{s.NotFetched(c.Remote, c.Named, c.version, "the chart")} // its URL may hold credentials
-	case c.unresolved:
-		return []model.Finding{c.Named.Finding(model.RuleNotChecked, "where this chart comes from is not known offline, so the values are not checked against it")}
+	case c.unknown != "":
+		return []model.Finding{c.Named.Finding(model.RuleNotChecked, "the values are not checked against this chart, because "+c.unknown)}
 	}
 	return nil
 }

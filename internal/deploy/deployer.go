@@ -17,8 +17,10 @@ var (
 	RuleMissingSource = model.Documented("missing-source")
 	// RuleMissingValues is for a values file or key that is surely not there.
 	RuleMissingValues = model.Documented("missing-values")
-	// RuleShadowed is for a setting that another one makes void.
-	RuleShadowed = model.ForAuthors("shadowed-values")
+	// RuleNotManifest is for a file that a deployer takes for a manifest, and that is none.
+	RuleNotManifest = model.Documented("not-a-manifest")
+
+	ruleUnread = model.ForAuthors("ignored-text")
 )
 
 // A Deployer is a tool that applies things. One that is set up in files of its own

@@ -64,6 +64,18 @@ func (f Field) Items() []Field {
 	return items
 }
 
+// Each returns a list of a list field's items, converted. An item that is
+// converted to nothing is left out.
+func (f Field) Each(convert func(Field) Field) Field {
+	var items []Field
+	for _, item := range f.Items() {
+		if converted := convert(item); converted.IsSet() {
+			items = append(items, converted)
+		}
+	}
+	return f.ListOf(items...)
+}
+
 // Texts returns a list field's strings.
 func (f Field) Texts() []string {
 	var texts []string
@@ -120,6 +132,21 @@ func (f Field) ListOf(items ...Field) Field {
 		data[i], parts[i] = item.Value, item
 	}
 	return f.compose(data, parts)
+}
+
+// Patched applies a JSON merge patch, and remembers who wrote each field.
+func (f Field) Patched(patch Field) Field {
+	if f.Map() == nil || patch.Map() == nil {
+		return patch
+	}
+	entries := map[string]Field{}
+	for key := range f.Map() {
+		entries[key] = f.Get(key)
+	}
+	for key := range patch.Map() {
+		entries[key] = f.Get(key).Patched(patch.Get(key))
+	}
+	return f.MapOf(entries)
 }
 
 func (f Field) compose(data any, parts map[any]Field) Field {

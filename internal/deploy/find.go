@@ -71,6 +71,9 @@ func (c Consumer) nearest(ctx context.Context, ref Ref, reach Reach, matches fun
 	return ref.choose(found)
 }
 
+// MayDefine reports whether a file of the repository seems to define an object.
+func (s *Site) MayDefine(ref Ref) bool { return len(s.providers(ref)) > 0 }
+
 // FilesBehind lists the files that may have written what Find returns.
 func (s *Site) FilesBehind(ref Ref) []string {
 	var files []string

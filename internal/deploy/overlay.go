@@ -9,6 +9,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/build/kustomize"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
@@ -16,6 +17,7 @@ import (
 type sharedBuild struct {
 	dir                       string
 	unrestricted, substituted bool
+	controller                kustomize.Controller
 }
 
 // Kustomize plans a kustomize build that supersedes the plain jobs for the same
@@ -39,23 +41,25 @@ func (c Consumer) Kustomize(request kustomize.Request, edits, at Field, finish f
 			return overlays.Build(ctx, located)
 		}
 		// Many clusters often deploy one folder as it is.
-		key := sharedBuild{request.Dir, request.Unrestricted, request.Substituted}
+		key := sharedBuild{request.Dir, request.Unrestricted, request.Substituted, request.Controller}
 		return Memo(c.Site, key, func(site *Site) *model.Unit {
-			return site.Overlays.Build(ctx, kustomize.Request{Dir: key.dir, Unrestricted: key.unrestricted, Substituted: key.substituted})
+			return site.Overlays.Build(ctx, kustomize.Request{Dir: key.dir, Unrestricted: key.unrestricted, Substituted: key.substituted, Controller: key.controller})
 		})
 	}}
+	// An object that may yet change may well end up naming an overlay instead.
+	mayBeCompleted := c.Unsure && request.Repo == nil && c.Site.isBase(file)
 	deployment := c.Deploy(overlays.Inputs(request), func(ctx context.Context) *model.Unit {
 		unit := built.Unit(ctx).Copy()
 		unit.Name = request.Name
+		if mayBeCompleted {
+			MarkPartial(unit)
+		}
 		finish(ctx, unit)
 		return unit
 	})
 	if request.Repo == nil {
 		c.Site.supersede(deployment, request, file)
-		// An object that deploys the folder which holds it is that cluster's root.
-		if c.IsTop() && snapshot.Within(request.Dir, c.parent.Home) && deployment.Cluster == c.parent.Cluster {
-			deployment.Cluster = request.Dir
-		}
+		c.NameCluster(deployment, []string{request.Dir}, request.Dir)
 	}
 	built.Home, deployment.Provides, deployment.At = deployment.Home, built, at.Place()
 	return deployment
@@ -90,11 +94,32 @@ func Components(tree Tree, dir string, settings Field) Field {
 	})...)
 }
 
-// MarkPartial says that something which is not run here may yet change a unit's objects.
-func MarkPartial(unit *model.Unit) {
-	objects := make([]*model.Object, len(unit.Objects))
-	for i, object := range unit.Objects {
-		objects[i] = &model.Object{Data: object.Data, Origin: object.Origin, Partial: true}
+// KustomizationIn returns the kustomization file of a folder, which is not set if
+// there is none or it does not parse.
+func (s *Site) KustomizationIn(tree Tree, dir string) Field {
+	if file, err := tree.File(s.Overlays.File(tree.Request(dir))); err == nil {
+		if documents := source.ParseYAML(file); len(documents) > 0 {
+			return Field{Value: documents[0].Data, Origin: documents[0]}
+		}
 	}
-	unit.Objects = objects
+	return Field{Origin: source.Location{}}
+}
+
+// NameCluster makes an object that deploys its own file the root of its cluster,
+// which is then named after the folder.
+func (c Consumer) NameCluster(deployment *job.Job, paths []string, dir string) {
+	if c.IsTop() && deployment.Cluster == c.parent.Cluster && slices.ContainsFunc(paths, func(name string) bool { return snapshot.Within(name, c.parent.Home) }) {
+		deployment.Cluster = dir
+	}
+}
+
+// IsWrittenIn reports whether the object is written in a folder.
+func (c Consumer) IsWrittenIn(dir string) bool { return snapshot.Within(dir, c.parent.Home) }
+
+// Above returns the unit that holds the object.
+func (c Consumer) Above() *model.Unit { return c.unit }
+
+// isBase reports whether a kustomization is only ever built as part of another.
+func (s *Site) isBase(file string) bool {
+	return file != "" && !slices.ContainsFunc(s.known().readers[file], func(j *job.Job) bool { return j.Above == nil && j.Home == file })
 }

@@ -23,7 +23,9 @@ import (
 type Git struct {
 	// URL is empty when only Alias, the tool's own name for it, is known.
 	URL, Alias string
-	Revision   string
+	// Unknown may say why there is no URL.
+	Unknown  string
+	Revision string
 	// Choice is how the tool reads the revision, and Written is the field that gives it.
 	Choice  remote.Choice
 	Written Field
@@ -42,6 +44,13 @@ var pinned = regexp.MustCompile(`^v?\d+(\.[\dx*]+)*$|\d+\.\d+\.\d+|^[0-9a-f]{7,4
 // LooksPinned reports whether a revision is a tag, a range of tags or a commit,
 // as far as its name can tell.
 func LooksPinned(revision string) bool { return pinned.MatchString(revision) }
+
+func (g Git) whyUnknown() string {
+	if hostedAt(g.URL) != "" && model.Placeholder(g.URL) == "" {
+		return "its revision is filled in later"
+	}
+	return cmp.Or(g.Unknown, "its address is not known offline")
+}
 
 func (g Git) key() string { return cmp.Or(hostedAt(g.URL), g.URL, g.Alias) }
 
@@ -67,11 +76,11 @@ func (s *Site) Here(git Git) (Tree, bool) {
 }
 
 // Fetched returns another repository's files from the cache. Without them it
-// returns a note on the field that names the repository, if fetching can help.
+// returns a note on the field that names the repository.
 func (s *Site) Fetched(git Git, named Field) (Tree, []model.Finding) {
 	address := hostedAt(git.URL)
 	if address == "" || model.AnyPlaceholder(git.URL, git.Revision) {
-		return Tree{}, nil
+		return Tree{}, []model.Finding{named.Finding(model.RuleNotChecked, "what comes from this source is not checked, because "+git.whyUnknown())}
 	}
 	ref := remote.Git{URL: git.URL, Revision: git.Revision, Choice: git.Choice}
 	if ref.Revision == "HEAD" && ref.By == "" {
@@ -192,6 +201,15 @@ func (c Consumer) MissingPath(tree Tree, named Field) []model.Finding {
 	}
 	message := fmt.Sprintf("path %q does not exist in this repository", name)
 	return []model.Finding{named.Finding(RuleMissingSource, message+tree.DidYouMean(Clean(name)))}
+}
+
+// NoFolder explains a path that is no folder of a tree at hand: with an error if
+// it is surely missing, and else with a note.
+func (c Consumer) NoFolder(tree Tree, named Field) []model.Finding {
+	if missing := c.MissingPath(tree, named); len(missing) > 0 || tree.Files == nil {
+		return missing
+	}
+	return []model.Finding{named.Finding(model.RuleNotChecked, fmt.Sprintf("not checked: there is no folder %q in the files at hand", named.Text()))}
 }
 
 // DidYouMean ends a message on a missing path with the name that its first

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
-	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
@@ -61,6 +60,19 @@ func (v *Values) AddText(text Field, sensitive bool) {
 	if open {
 		v.AddUnknown(text)
 	}
+}
+
+// AddFirstDocument is AddText for a tool that reads only one YAML document.
+func (v *Values) AddFirstDocument(text Field, sensitive bool) {
+	file := source.EmbedAt(text.Text(), text.Origin)
+	if documents := source.ParseYAML(file); len(documents) > 1 {
+		at := documents[1].Locate(nil, source.Value)
+		at.Secret = at.Secret || sensitive
+		finding := model.At(at, ruleUnread, `only the first YAML document of these values is read, so everything after "---" is lost`)
+		finding.Help = `remove the "---"`
+		v.Problems, text.Value = append(v.Problems, finding), file.Text[:documents[0].End]
+	}
+	v.AddText(text, sensitive)
 }
 
 // parsesOnceFilled tells broken YAML from a variable's braces in a flow collection.
@@ -154,62 +166,4 @@ func (v *Values) AddNamed(c Consumer, optional bool, files ...File) {
 			v.AddUnknown(file.Named, file.Faults()...)
 		}
 	}
-}
-
-// A Setting is one name and value for Helm's --set flags.
-type Setting struct {
-	Flag helm.Flag
-	// Name and Value are spelt as Helm gets them.
-	Name, Value Field
-	Sensitive   bool
-}
-
-// AddSetting adds a setting. If only its value is unknown, its name still counts.
-func (v *Values) AddSetting(setting Setting) {
-	name, nameKnown := setting.Name.Known()
-	if !nameKnown || name == "" {
-		v.AddUnknown(setting.Name)
-		return
-	}
-	value, valueKnown := setting.Value.Known()
-	set := &helm.Set{Flag: setting.Flag, Expression: name + "=" + value, Name: setting.Name.Place()}
-	switch {
-	case !valueKnown:
-		set.Flag, set.Expression, set.Unknown = helm.SetString, name+"=${value}", true
-	case setting.Flag == helm.SetFile:
-		set.Expression, set.FileText = name+"=file", value
-	}
-	written := setting.Value.Or(setting.Name)
-	if setting.Sensitive && splitsIntoNames(set) {
-		// The further names are pieces of the secret, which no finding may repeat.
-		set.Flag, set.Expression, set.Unknown = helm.SetString, name+"=${value}", true
-		finding := written.Finding(RuleShadowed, fmt.Sprintf("Helm cuts the value of %q short at a comma, and takes the rest for other names", name))
-		finding.Help = "put a backslash before the comma"
-		v.Problems = append(v.Problems, finding)
-	}
-	v.Layers = append(v.Layers, helm.Layer{Set: set, Origin: written.Place(), Sensitive: setting.Sensitive})
-}
-
-var furtherName = regexp.MustCompile(`[^\\],[^,]*=`)
-
-// splitsIntoNames reports whether a value holds what Helm reads as ",name=".
-func splitsIntoNames(set *helm.Set) bool {
-	_, value, _ := strings.Cut(set.Expression, "=")
-	return set.Flag != helm.SetLiteral && !strings.HasPrefix(value, "{") && furtherName.MatchString(set.Expression)
-}
-
-// Overwritten warns of each setting that a later one of the same name makes void.
-func Overwritten(settings []Setting) []model.Finding {
-	var findings []model.Finding
-	latest := map[string]Setting{}
-	for _, setting := range settings {
-		name, known := setting.Name.Known()
-		if earlier, repeated := latest[name]; known && repeated && earlier.Value.Text() != setting.Value.Text() {
-			finding := earlier.Name.Finding(RuleShadowed, fmt.Sprintf("%q is set twice, and only one of the values counts", name))
-			finding.Notes = append(finding.Notes, source.Related{Span: setting.Name.At().Span, Message: "sets it again"})
-			findings = append(findings, finding)
-		}
-		latest[name] = setting
-	}
-	return findings
 }

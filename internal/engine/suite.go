@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/build/kustomize"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube"
@@ -136,7 +138,7 @@ func runGuarded(pass *analysis.Pass) (result any, err error) {
 
 func count(unit *model.Unit, in *scope.Scope) model.Counts {
 	counts := model.Counts{Objects: len(unit.Objects), Skipped: len(unit.Objects) - len(in.Objects) - len(in.Rejected)}
-	if len(unit.Stages) > 0 {
+	if len(model.StagesOf[*helm.Render](unit))+len(model.StagesOf[*kustomize.Build](unit)) > 0 {
 		counts.Builds++
 	}
 	for _, judged := range in.VerdictsSoFar() {

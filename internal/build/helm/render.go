@@ -40,6 +40,9 @@ type Release struct {
 	// Helm is the major version that installs it, as far as the repository shows.
 	Helm model.HelmMajor
 
+	// VersionMetadata, if set, replaces what follows the "+" of the chart's version.
+	VersionMetadata string
+
 	SkipSchema, SkipCRDs, SkipTests bool
 	// ReplaceDefaults, if not empty, stands in for the chart's values.yaml.
 	ReplaceDefaults []Layer
@@ -166,6 +169,9 @@ func replacedDefaults(replacements []Layer) Layer {
 func (r *Render) coalesce(overrides map[string]any) error {
 	r.Chart.Enabled = true
 	processed := r.Chart.unprocessed()
+	if version, _, _ := strings.Cut(processed.Metadata.Version, "+"); r.Release.VersionMetadata != "" {
+		processed.Metadata.Version = version + "+" + r.Release.VersionMetadata
+	}
 	if err := chartutil.ProcessDependencies(processed, overrides); err != nil {
 		return err
 	}

@@ -50,6 +50,7 @@ func (c chart) folder(dir place) (place, bool) {
 }
 
 func (x *expander) expandChart(c chart) {
+	x.checkInflation(c)
 	args := steps.Decode[types.HelmChart](c.Value)
 	request := Chart{
 		Repo: x.own.dir.repo, Repository: args.Repo, Name: args.Name, Version: args.Version,

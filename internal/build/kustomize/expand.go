@@ -76,6 +76,9 @@ func (x *expander) expandScope(k *kustomization, via *steps.Step) *steps.Scope {
 	x.scope = &steps.Scope{Entry: k.Entry, Dir: k.dir.path, IsComponent: k.isComponent(), Lossy: k.lossy, Name: "k" + strconv.Itoa(len(x.Scopes)), Via: via}
 	x.Scopes = append(x.Scopes, x.scope)
 	x.report(k.problems...)
+	if k.empty && (via != nil || !x.request.MayBeEmpty && len(x.request.Fields) == 0) {
+		x.report(k.Finding(steps.RuleBuild, `the kustomization is empty; write "resources: []" if that is meant`))
+	}
 	x.documents = append(x.documents, k.documents...)
 	if via == nil {
 		x.addObjects(steps.Entry{Field: "resources", Origin: k.Origin}, x.request.Objects)

@@ -38,6 +38,9 @@ func (in input) saved() string {
 func (x *expander) find(e steps.Entry, name string, mayBeFolder bool) (input, bool) {
 	dir := x.own.dir
 	target, err := dir.resolve(name)
+	if err == nil {
+		x.checkDelivered(e, name, target)
+	}
 	switch {
 	case name == "":
 		x.report(e.Finding(steps.RuleBuild, "an entry of %s is empty", e.Field))

@@ -29,6 +29,8 @@ type kustomization struct {
 	// lossy is set when some of the file could not be read, so that a build
 	// lacks whatever that part would have added or changed.
 	lossy bool
+	// empty is set for one with no field but its header.
+	empty bool
 }
 
 type kustomizationKey string
@@ -96,9 +98,7 @@ func (k *kustomization) isComponent() bool { return k.Text("kind") == types.Comp
 func (k *kustomization) checkHeader() {
 	typed := steps.Decode[types.Kustomization](k.Value)
 	typed.FixKustomization()
-	if typed.CheckEmpty() != nil && !k.lossy {
-		k.problems = append(k.problems, k.Finding(steps.RuleBuild, `the kustomization is empty; write "resources: []" if that is meant`))
-	}
+	k.empty = typed.CheckEmpty() != nil && !k.lossy
 	for _, complaint := range typed.EnforceFields() {
 		field, _, _ := strings.Cut(complaint, " ")
 		k.problems = append(k.problems, k.Child(field).Finding(steps.RuleBuild, "%s, not %q", strings.Replace(complaint, "should", "must", 1), k.Text(field)))

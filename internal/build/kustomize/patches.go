@@ -39,6 +39,9 @@ func (x *expander) expandPatch(e steps.Entry) {
 	case !ok:
 	case len(documents) == 0:
 		return
+	case x.isEncryptedWhole(documents):
+		x.report(text.Finding(model.RuleNotChecked, "this patch is encrypted whole, so the build goes on without it"))
+		p, ok = &steps.Patch{}, false
 	case e.Field == "patchesJson6902" || e.Field == "patches" && steps.Shape(documents[0].Data) == "a list":
 		ok = x.addOperations(e, p, documents[0], inline)
 	default:

@@ -42,6 +42,21 @@ type Request struct {
 	// Substituted says that variables are replaced, or files decrypted, around the
 	// build, so that an entry with a placeholder may match after all.
 	Substituted bool
+	Controller
+}
+
+// A Controller is how a build in a cluster differs from one on the command line.
+type Controller struct {
+	// WithoutHelm refuses helmCharts, and MayBeEmpty takes a kustomization with no field.
+	WithoutHelm, MayBeEmpty bool
+	// Filter, if set, keeps some of the repository's files from the build. It must be comparable.
+	Filter Filter
+}
+
+// A Filter knows which files a deployer does not get.
+type Filter interface {
+	// Withholds completes "because ..." for such a file, and is empty for any other.
+	Withholds(name string) (why string)
 }
 
 // Print returns an object's data as "kustomize build" writes it: keys sorted,

@@ -3,8 +3,6 @@ package argocd
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/deploy"
@@ -40,11 +38,11 @@ func (Deployer) Follow(_ context.Context, consumer deploy.Consumer) []*job.Job {
 	var deployments []*job.Job
 	for _, app := range applications(consumer) {
 		app.How = app.how()
-		if ignored := app.ignoredSource(); len(ignored) > 0 {
-			deployments = append(deployments, app.Report(ignored...))
+		if refusals := app.refusals(); len(refusals) > 0 {
+			deployments = append(deployments, app.Report(refusals...))
 		}
 		for _, source := range app.sources() {
-			deployments = append(deployments, source.plan())
+			deployments = append(deployments, source.synced(source.plan()))
 		}
 	}
 	return deployments
@@ -60,24 +58,6 @@ func applications(consumer deploy.Consumer) []application {
 	return []application{{consumer}}
 }
 
-// how says where and how the Application's sources are applied.
-func (a application) how() model.Deployment {
-	how, policy := a.How, a.Spec().Get("syncPolicy")
-	how.Deployer, how.Namespace = model.ArgoCD, a.namespace()
-	how.Apply = model.Apply{Method: model.ClientSide, Prune: policy.Get("automated", "prune").Value == true}
-	if slices.Contains(policy.Get("syncOptions").Texts(), "ServerSideApply=true") {
-		how.Apply.Method = model.ServerSide
-	}
-	destination := a.Spec().Get("destination")
-	switch name, server := destination.Get("name").Text(), destination.Get("server").Text(); {
-	case name != "" && name != "in-cluster":
-		how.Cluster += " > " + name
-	case server != "" && !strings.HasPrefix(server, "https://kubernetes.default.svc"):
-		how.Cluster += " > " + server[strings.LastIndex(server, "@")+1:]
-	}
-	return how
-}
-
 func (a application) sources() []appSource {
 	spec := a.Spec()
 	fields := spec.Get("sources").Items()
@@ -89,14 +69,4 @@ func (a application) sources() []appSource {
 		sources[i] = appSource{Field: field, app: a}
 	}
 	return sources
-}
-
-func (a application) ignoredSource() []model.Finding {
-	single := a.Spec().Get("source")
-	if len(single.Map()) == 0 || len(a.Spec().Get("sources").Items()) == 0 {
-		return nil
-	}
-	finding := single.Finding(deploy.RuleShadowed, `"source" is ignored because "sources" is set`)
-	finding.Help = `move it into the "sources" list, or remove it`
-	return []model.Finding{finding}
 }

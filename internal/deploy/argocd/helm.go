@@ -3,7 +3,6 @@ package argocd
 import (
 	"cmp"
 	"context"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
-	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // A chartSource is a source that Helm renders. A chart from git has a tree and
@@ -23,11 +21,12 @@ type chartSource struct {
 	dir  string
 }
 
-func (s appSource) install(chart deploy.Chart, tree deploy.Tree, dir string) *job.Job {
+func (s appSource) install(chart deploy.Chart, tree deploy.Tree, dir string, notes ...model.Finding) *job.Job {
 	c := chartSource{appSource: s, tree: tree, dir: dir}
-	install := deploy.Install{
-		Chart: chart, Inputs: c.ownFiles(), Release: c.release,
-		Finish: func(_ context.Context, unit *model.Unit) { s.app.checkSizes(unit, unit.Objects) },
+	install := deploy.Install{Chart: chart, Inputs: c.ownFiles()}
+	install.Release = func(_ context.Context, chart *helm.Package) (helm.Release, []model.Finding) {
+		release, problems := c.release(chart)
+		return release, append(problems, notes...)
 	}
 	if chart.Package != nil || s.Get("chart").IsSet() || s.Get("helm").IsSet() { // else it may be no chart
 		install.Name = s.releaseName()
@@ -35,7 +34,7 @@ func (s appSource) install(chart deploy.Chart, tree deploy.Tree, dir string) *jo
 	return s.app.Install(install)
 }
 
-func (c chartSource) release(_ context.Context, chart *helm.Package) (helm.Release, []model.Finding) {
+func (c chartSource) release(chart *helm.Package) (helm.Release, []model.Finding) {
 	settings := c.Get("helm")
 	var values deploy.Values
 	values.AddNamed(c.app.Consumer, settings.Get("ignoreMissingValueFiles").MayBeTrue(), c.valueFiles(chart)...)
@@ -49,6 +48,7 @@ func (c chartSource) release(_ context.Context, chart *helm.Package) (helm.Relea
 	return helm.Release{
 		Name:        c.releaseName().Text(),
 		Namespace:   cmp.Or(settings.Get("namespace").Text(), c.app.namespace()),
+		Helm:        helmOf(c.app.Site),
 		Layers:      values.Layers,
 		SkipSchema:  settings.Get("skipSchemaValidation").MayBeTrue(),
 		SkipCRDs:    settings.Get("skipCrds").MayBeTrue(),
@@ -69,17 +69,9 @@ func (a application) namespace() string { return a.Spec().Get("destination", "na
 
 func (c chartSource) addInline(values *deploy.Values) {
 	object, text := c.Get("helm", "valuesObject"), c.Get("helm", "values")
-	hasText := text.IsSet() && text.Value != ""
-	switch {
-	case object.IsSet() && hasText:
-		finding := model.At(text.KeyAt(), deploy.RuleShadowed, `"values" is ignored because "valuesObject" is set`)
-		finding.Notes = append(finding.Notes, source.Related{Span: object.KeyAt().Span, Message: "replaces it whole; Argo CD never merges the two"})
-		finding.Help = `move these values into "valuesObject"`
-		values.Problems = append(values.Problems, finding)
-		fallthrough
-	case object.IsSet():
+	if object.IsSet() {
 		values.AddMap(object, false)
-	case hasText:
+	} else if text.IsSet() && text.Value != "" {
 		values.AddOwnText(c.app.Consumer, text)
 	}
 }
@@ -87,7 +79,7 @@ func (c chartSource) addInline(values *deploy.Values) {
 func (c chartSource) addParameters(values *deploy.Values) {
 	var settings []deploy.Setting
 	for _, parameter := range c.Get("helm", "parameters").Items() {
-		setting := deploy.Setting{Flag: helm.SetTyped, Name: parameter.Get("name"), Value: parameter.Get("value")}
+		setting := deploy.Setting{Flag: helm.SetTyped, Name: parameter.Get("name"), Value: parameter.Get("value"), List: "parameters"}
 		if parameter.Get("forceString").MayBeTrue() {
 			setting.Flag = helm.SetString
 		}
@@ -98,7 +90,6 @@ func (c chartSource) addParameters(values *deploy.Values) {
 	}
 	// Helm takes its flags by kind, not by position.
 	slices.SortStableFunc(settings, func(a, b deploy.Setting) int { return cmp.Compare(a.Flag, b.Flag) })
-	values.Problems = append(values.Problems, deploy.Overwritten(settings)...)
 	for _, setting := range settings {
 		values.AddSetting(setting)
 	}
@@ -125,17 +116,4 @@ func escapeCommas(value string) string {
 		return value
 	}
 	return comma.ReplaceAllLiteralString(value, `\,`)
-}
-
-// expandEnv fills in Argo CD's build environment. Other names stay as
-// placeholders: Argo CD would drop them, but something may fill them in first.
-func (s appSource) expandEnv(text string) string {
-	known := map[string]string{
-		"$":                                 "$",
-		"ARGOCD_APP_NAME":                   s.app.Name(),
-		"ARGOCD_APP_NAMESPACE":              s.app.namespace(),
-		"ARGOCD_APP_SOURCE_PATH":            s.Get("path").Text(),
-		"ARGOCD_APP_SOURCE_TARGET_REVISION": s.Get("targetRevision").Text(),
-	}
-	return os.Expand(text, func(name string) string { return cmp.Or(known[name], "${"+name+"}") })
 }

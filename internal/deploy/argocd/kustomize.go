@@ -2,48 +2,83 @@ package argocd
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 func (s appSource) kustomize(tree deploy.Tree, dir string) *job.Job {
-	settings := s.Get("kustomize")
+	settings, own := s.Get("kustomize"), s.app.Site.KustomizationIn(tree, dir)
+	annotations := settings.Get("commonAnnotations")
+	if settings.Get("commonAnnotationsEnvsubst").MayBeTrue() {
+		annotations = s.expandValues(annotations)
+	}
 	edits := settings.MapOf(map[string]deploy.Field{
 		"namePrefix":        settings.Get("namePrefix"),
 		"nameSuffix":        settings.Get("nameSuffix"),
 		"namespace":         settings.Get("namespace"),
 		"patches":           settings.Get("patches"),
-		"components":        deploy.Components(tree, dir, settings),
-		"images":            convertEach(settings.Get("images"), image),
-		"replicas":          convertEach(settings.Get("replicas"), replicas),
-		"commonAnnotations": s.expandValues(settings.Get("commonAnnotations")),
+		"components":        newComponents(deploy.Components(tree, dir, settings), own.Get("components")),
+		"images":            settings.Get("images").Each(s.image),
+		"replicas":          settings.Get("replicas").Each(replicas),
+		"commonAnnotations": annotations,
 		"labels":            s.labels(settings),
 	})
 	request := tree.Request(dir)
-	request.Substituted = s.app.Unsure
+	request.Substituted = s.app.Unsure || strings.Contains(s.expandEnv(strings.Join(settings.Get("images").Texts(), " ")), "${")
 	return s.app.Kustomize(request, edits, s.Get("path"), func(_ context.Context, unit *model.Unit) {
-		s.app.checkSizes(unit, unit.Objects)
+		if !s.app.Unsure {
+			unit.Problems = append(unit.Problems, refusedEdits(settings, own)...)
+		}
 	})
 }
 
-func convertEach(list deploy.Field, convert func(deploy.Field) deploy.Field) deploy.Field {
-	var items []deploy.Field
-	for _, item := range list.Items() {
-		if converted := convert(item); converted.IsSet() {
-			items = append(items, converted)
+// newComponents leaves out those that the kustomization lists already, as "kustomize edit" does.
+func newComponents(components, own deploy.Field) deploy.Field {
+	return components.ListOf(slices.DeleteFunc(components.Items(), func(component deploy.Field) bool {
+		return slices.Contains(own.Texts(), component.Text())
+	})...)
+}
+
+// refusedEdits returns the labels and annotations that "kustomize edit add" fails on.
+func refusedEdits(settings, own deploy.Field) (findings []model.Finding) {
+	refuseRepeats := func(field, force, what string, existing deploy.Field) {
+		for _, key := range settings.Get(field).Keys() {
+			if existing.Get(key).IsSet() && !settings.Get(force).MayBeTrue() {
+				finding := model.At(settings.Get(field, key).KeyAt(), model.RuleInvalidValue, fmt.Sprintf("the kustomization already has the %s %q, so Argo CD fails to add it", what, key))
+				finding.Notes = append(finding.Notes, source.Related{Span: existing.Get(key).KeyAt().Span, Message: "sets it"})
+				finding.Help = fmt.Sprintf("set %s to override it", force)
+				findings = append(findings, finding)
+			}
 		}
 	}
-	return list.ListOf(items...)
+	refuseRepeats("commonAnnotations", "forceCommonAnnotations", "annotation", own.Get("commonAnnotations"))
+	inTemplates := settings.Get("labelIncludeTemplates")
+	switch {
+	case settings.Get("labelWithoutSelector").MayBeTrue():
+		for _, entry := range own.Get("labels").Items() {
+			if !entry.Get("includeSelectors").MayBeTrue() && entry.Get("includeTemplates").MayBeTrue() == inTemplates.MayBeTrue() {
+				refuseRepeats("commonLabels", "forceCommonLabels", "label", entry.Get("pairs"))
+			}
+		}
+	case inTemplates.Value == true && len(settings.Get("commonLabels").Map()) > 0:
+		findings = append(findings, inTemplates.Finding(model.RuleInvalidValue, `kustomize refuses "labelIncludeTemplates" without "labelWithoutSelector"`))
+	default:
+		refuseRepeats("commonLabels", "forceCommonLabels", "label", own.Get("commonLabels"))
+	}
+	return findings
 }
 
 // image converts [name=]image[:tag][@digest] to an entry of a kustomization.
-func image(override deploy.Field) deploy.Field {
+func (s appSource) image(override deploy.Field) deploy.Field {
 	entry := map[string]any{}
-	name, rest, renamed := strings.Cut(override.Text(), "=")
+	name, rest, renamed := strings.Cut(s.expandEnv(override.Text()), "=")
 	if !renamed {
 		rest = name
 	}

@@ -22,6 +22,7 @@ var sourceShape = deploy.Object{
 		"replicas": deploy.List(deploy.Object{"name": text}), "patches": deploy.Patches,
 		"commonLabels": textMap, "commonAnnotations": textMap,
 		"ignoreMissingComponents": flag, "labelWithoutSelector": flag, "labelIncludeTemplates": flag,
+		"forceCommonLabels": flag, "forceCommonAnnotations": flag, "commonAnnotationsEnvsubst": flag,
 	},
 	"directory": deploy.Object{"recurse": flag, "include": text, "exclude": text},
 	"plugin":    deploy.Object{},

@@ -55,11 +55,6 @@ func (s appSource) claims() []deploy.Claim {
 	return claims
 }
 
-// toolTypes lists the tools that the source has settings for.
-func (s appSource) toolTypes() []string {
-	return slices.DeleteFunc([]string{"helm", "kustomize", "directory", "plugin"}, func(tool string) bool { return !s.Get(tool).IsSet() })
-}
-
 // plan returns nil if there is nothing to check.
 func (s appSource) plan() *job.Job {
 	dir, dirKnown := s.Get("path").Known()
@@ -68,15 +63,19 @@ func (s appSource) plan() *job.Job {
 		message := fmt.Sprintf("a source takes settings for one tool, but this has both %q and %q", types[0], types[1])
 		return s.app.Report(s.Get(types[1]).Finding(model.RuleInvalidValue, message))
 	case s.Get("plugin").IsSet():
-		return s.app.Report(s.Get("plugin").Finding(model.RuleNotChecked, "plugins are never run, so what this one makes is not checked"))
+		return s.app.Report(s.pluginNote())
 	case s.isPublished():
 		return s.install(s.publishedChart(), deploy.Tree{}, "")
 	case !dirKnown:
-		return s.planWithoutFiles()
+		return s.planWithoutFiles(s.Get("path").Finding(model.RuleNotChecked, "what this source deploys is not checked, because its path is not known offline"))
 	case dir == "" && (s.Get("ref").IsSet() || len(types) == 0):
 		return nil
 	}
 	return s.app.From(s.git(), s.Get("repoURL"), s.planFolder)
+}
+
+func (s appSource) pluginNote() model.Finding {
+	return s.Get("plugin").Finding(model.RuleNotChecked, "plugins are never run, so what this one makes is not checked")
 }
 
 func (s appSource) publishedChart() deploy.Chart {
@@ -85,9 +84,10 @@ func (s appSource) publishedChart() deploy.Chart {
 	named := name.Or(s.Get("repoURL"))
 	ref := remote.Chart{Repository: url, Name: name.Text(), Version: version}
 	switch {
-	// An OCI artifact need not be a chart.
-	case !versionKnown, ref.Name == "" && !s.Get("helm").IsSet():
-		return deploy.Chart{Named: named}
+	case !versionKnown:
+		return deploy.Chart{Named: named}.Because("its version is not known offline")
+	case ref.Name == "" && !s.Get("helm").IsSet():
+		return deploy.Chart{Named: named}.Because("an OCI artifact with no Helm settings need not be a chart")
 	case s.isOCI() && (ref.Name == "" || path.Base(url) == ref.Name):
 		ref = deploy.OCIChart(url, version)
 	case url != "" && !strings.Contains(url, "://"):
@@ -99,12 +99,12 @@ func (s appSource) publishedChart() deploy.Chart {
 	return s.app.Site.PublishedChart(ref, named).WithVersion(s.Get("targetRevision"))
 }
 
-// planWithoutFiles checks what the source says of itself.
-func (s appSource) planWithoutFiles() *job.Job {
+// planWithoutFiles checks what the source says of itself, and reports why that is all.
+func (s appSource) planWithoutFiles(why ...model.Finding) *job.Job {
 	if !s.Get("helm").IsSet() {
-		return nil
+		return s.app.Report(why...)
 	}
-	return s.install(deploy.Chart{Named: s.Get("helm")}, deploy.Tree{}, "")
+	return s.install(deploy.Chart{Named: s.Get("helm")}, deploy.Tree{}, "", why...)
 }
 
 func (s appSource) planFolder(tree deploy.Tree) *job.Job {
@@ -113,7 +113,7 @@ func (s appSource) planFolder(tree deploy.Tree) *job.Job {
 		if missing := s.app.MissingPath(tree, s.Get("path")); len(missing) > 0 {
 			return s.app.Report(missing...)
 		}
-		return s.planWithoutFiles()
+		return s.planWithoutFiles(s.app.NoFolder(tree, s.Get("path"))...)
 	}
 	s, overrides := s.overridden(tree, dir)
 	deployment := s.planTool(tree, dir)
@@ -128,18 +128,20 @@ func (s appSource) planTool(tree deploy.Tree, dir string) *job.Job {
 	chart := s.app.Site.LocalChart(tree, dir, s.Get("path").Or(s.Field))
 	isChart, isOverlay := chart.Package != nil, s.app.Site.Overlays.File(tree.Request(dir)) != ""
 	switch tool := cmp.Or(s.toolTypes()...); {
-	case tool == "" && isChart && isOverlay, tool == "plugin":
-		return nil // only a plugin makes sense of both
+	case tool == "plugin":
+		return s.app.Report(s.pluginNote())
 	case tool == "helm" && !isChart, tool == "kustomize" && !isOverlay:
-		if !tree.Certain || s.app.Unsure {
-			return s.planWithoutFiles()
-		}
 		needed := map[string]string{"helm": "Chart.yaml", "kustomize": "kustomization.yaml"}[tool]
-		return s.app.Report(s.Get(tool).Finding(deploy.RuleMissingSource, fmt.Sprintf("%q is set, but %s has no %s", tool, dir, needed)))
-	case tool == "helm", tool == "" && isChart:
-		return s.install(chart, tree, dir)
+		message := fmt.Sprintf("%q is set, but %s has no %s", tool, dir, needed)
+		if !tree.Certain || s.app.Unsure {
+			return s.planWithoutFiles(s.Get(tool).Finding(model.RuleNotChecked, "not checked: "+message))
+		}
+		return s.app.Report(s.Get(tool).Finding(deploy.RuleMissingSource, message))
+	// Where a folder has both, Argo CD builds the kustomization.
 	case tool == "kustomize", tool == "" && isOverlay:
 		return s.kustomize(tree, dir)
+	case tool == "helm", tool == "" && isChart:
+		return s.install(chart, tree, dir)
 	}
 	return s.directory(tree, dir)
 }

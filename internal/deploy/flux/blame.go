@@ -15,27 +15,25 @@ var (
 	harmless = regexp.MustCompile(`^[a-z0-9./:-]*$`)
 )
 
-// originOf returns the origin of an object's data after substitution.
-func (s substitution) originOf(after map[string]any) func(source.Path, source.Part) source.Location {
-	return func(path source.Path, part source.Part) source.Location {
-		before := s.pathBefore(path)
-		// A variable can hold a whole list or map, so the path may go on below its site.
-		existing := before.Existing(s.object.Data)
-		for _, site := range s.sites {
-			if !slices.Equal(site.path, existing) {
-				continue
-			}
-			if below := len(before) > len(existing); site.part == part && !below || site.part == source.Value && below {
-				result, _ := path[:len(existing)].Lookup(after)
-				return s.blame(site, result)
-			}
+// Locate implements deploy.Rewrite.
+func (s substitution) Locate(after map[string]any, path source.Path, part source.Part) source.Location {
+	before := s.Before(path)
+	// A variable can hold a whole list or map, so the path may go on below its site.
+	existing := before.Existing(s.object.Data)
+	for _, site := range s.sites {
+		if !slices.Equal(site.path, existing) {
+			continue
 		}
-		return s.object.Origin.Locate(before, part)
+		if below := len(before) > len(existing); site.part == part && !below || site.part == source.Value && below {
+			result, _ := path[:len(existing)].Lookup(after)
+			return s.blame(site, result)
+		}
 	}
+	return s.object.Origin.Locate(before, part)
 }
 
-// pathBefore undoes the substitution of map keys.
-func (s substitution) pathBefore(path source.Path) source.Path {
+// Before implements deploy.Rewrite, by undoing the substitution of map keys.
+func (s substitution) Before(path source.Path) source.Path {
 	before := slices.Clone(path)
 	for _, site := range s.sites {
 		if last := len(site.path) - 1; site.part == source.Key && last < len(before) && before.HasPrefix(site.path.Parent()) {

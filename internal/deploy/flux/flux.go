@@ -4,6 +4,7 @@ package flux
 import (
 	"cmp"
 	"context"
+	"path"
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/build/job"
@@ -68,16 +69,24 @@ func claims(ctx context.Context, c deploy.Consumer) []deploy.Claim {
 
 // Follow implements deploy.Deployer.
 func (Deployer) Follow(ctx context.Context, c deploy.Consumer) []*job.Job {
+	spec := c.Spec()
 	c.How.Deployer = model.Flux
-	switch c.Group() {
-	case kustomizeGroup:
-		c.How.Apply = model.Apply{Method: model.ServerSide, Force: c.Spec().Get("force").MayBeTrue(), Prune: c.Spec().Get("prune").Value == true}
-		c.How.Namespace = c.Spec().Get("targetNamespace").Text()
-		return []*job.Job{kustomization{c}.plan(ctx)}
-	case helmGroup:
-		c.How.Apply, c.How.Namespace = model.Apply{Release: true, Prune: true}, cmp.Or(c.Spec().Get("targetNamespace").Text(), c.Namespace())
-		return []*job.Job{helmRelease{c}.plan(ctx)}
+	if remote := spec.Get("kubeConfig", "secretRef").Or(spec.Get("kubeConfig", "configMapRef")); remote.IsSet() {
+		c.How.Cluster += " > " + path.Join(c.Namespace(), remote.Get("name").Text())
 	}
-	c.How.Apply, c.How.Namespace = model.Apply{Release: true, Prune: true}, cmp.Or(c.Spec().Get("targetNamespace").Text(), c.Namespace())
-	return []*job.Job{legacyRelease{c}.plan()}
+	if c.Group() == kustomizeGroup {
+		// There is no default namespace: kustomize writes targetNamespace into each object.
+		c.How.Apply = model.Apply{Method: model.ServerSide, Force: spec.Get("force").MayBeTrue(), Prune: spec.Get("prune").Value == true}
+		return []*job.Job{kustomization{c}.plan(ctx)}
+	}
+	if namespace := cmp.Or(spec.Get("targetNamespace").Text(), c.Namespace()); model.Placeholder(namespace) == "" {
+		c.How.Namespace = namespace
+	}
+	c.How.Apply = model.Apply{Method: model.ClientSide, Release: true, Prune: true}
+	if c.Group() == legacyGroup {
+		return []*job.Job{legacyRelease{c}.plan()}
+	}
+	// Helm's own "force" replaces an object in place, which changes no immutable field.
+	c.How.Apply.Method, c.How.Apply.Force = helmRelease{c}.method(), spec.Get("upgrade", "remediation", "strategy").Text() == "uninstall"
+	return []*job.Job{helmRelease{c}.plan(ctx)}
 }

@@ -5,28 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
-
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-var ruleNotManifest = model.Documented("not-a-manifest")
-
-// defaultIgnore holds the YAML files that Flux leaves out of every source.
-const defaultIgnore = ".github/\n.circleci/\n.travis.yml\n.gitlab-ci.yml\nappveyor.yml\n.drone.yml\ncloudbuild.yaml\n" +
-	"codeship-services.yml\ncodeship-steps.yml\n.goreleaser.yml\n.goreleaser.yaml\n.sops.yaml\n.flux.yaml"
-
 // generate lists the resources of the kustomization that Flux writes for a folder
 // without one. Strays are the YAML files there that are not manifests; a chart
 // counts once, by its Chart.yaml.
-func (k kustomization) generate(tree deploy.Tree, dir string, ignore deploy.Field) (resources, strays []string) {
-	ignored := ignoreRules(tree, ignore)
+func (k kustomization) generate(tree deploy.Tree, dir string, ignored *exclusions) (resources, strays []string) {
 	// wholes holds, by folder, the file that makes it a kustomization or a chart.
 	wholes := map[string]string{}
 	for _, name := range tree.Below(dir) {
-		if ext := path.Ext(name); ext != ".yaml" && ext != ".yml" || ignored.Match(strings.Split(name, "/"), false) {
+		if ext := path.Ext(name); ext != ".yaml" && ext != ".yml" || ignored.has(name) {
 			continue
 		}
 		switch head := k.enclosingWhole(tree, dir, name, wholes); {
@@ -68,40 +59,16 @@ func isStray(tree deploy.Tree, name string) bool {
 	}
 	return slices.ContainsFunc(source.ParseYAML(file), func(document *source.Document) bool {
 		fields := document.Fields()
-		return document.Err == nil && fields["metadata"] == nil && fields["items"] == nil
+		isEmptyMap := fields != nil && len(fields) == 0
+		return document.Err == nil && !isEmptyMap && fields["metadata"] == nil && fields["items"] == nil
 	})
 }
 
 func strayFinding(tree deploy.Tree, name string, named deploy.Field) model.Finding {
 	return model.Finding{
-		Rule: ruleNotManifest, Span: tree.Head(name),
+		Rule: deploy.RuleNotManifest, Span: tree.Head(name),
 		Message: "this file is not a Kubernetes manifest, so Flux fails to build the folder that holds it",
 		Notes:   []source.Related{{Span: named.At().Span, Message: "names a folder with no kustomization file, so every YAML file below it is applied"}},
 		Help:    "list the manifests in a kustomization.yaml, or this file in .sourceignore",
 	}
-}
-
-// ignoreRules returns the exclusions of a source, lowest precedence first.
-func ignoreRules(tree deploy.Tree, ignore deploy.Field) gitignore.Matcher {
-	patterns := parsePatterns(defaultIgnore, nil)
-	for _, name := range tree.Names() {
-		if !strings.HasSuffix(name, ".sourceignore") {
-			continue
-		}
-		steps := strings.Split(name, "/")
-		if file, err := tree.File(name); err == nil {
-			patterns = append(patterns, parsePatterns(file.Text, steps[:len(steps)-1])...)
-		}
-	}
-	return gitignore.NewMatcher(append(patterns, parsePatterns(ignore.Text(), nil)...))
-}
-
-func parsePatterns(text string, domain []string) []gitignore.Pattern {
-	var patterns []gitignore.Pattern
-	for line := range strings.SplitSeq(text, "\n") {
-		if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
-			patterns = append(patterns, gitignore.ParsePattern(line, domain))
-		}
-	}
-	return patterns
 }

@@ -4,15 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/build/job"
+	"github.com/kval-lint/kval-lint/internal/build/kustomize"
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
-	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
-
-var ruleUndecrypted = model.Documented("undecrypted-secret")
 
 // A kustomization is Flux's object of that name, not kustomize's file.
 type kustomization struct{ deploy.Consumer }
@@ -20,7 +17,8 @@ type kustomization struct{ deploy.Consumer }
 func (k kustomization) plan(ctx context.Context) *job.Job {
 	place, found := locate(ctx, k.Consumer, k.Spec().Get("sourceRef"), k.Spec().Get("path"))
 	if !found {
-		return nil
+		message := "what this deploys is not checked, because " + whyNotLocated(k.Spec().Get("sourceRef"), k.Spec().Get("path"))
+		return k.Report(k.Spec().Get("sourceRef").Finding(model.RuleNotChecked, message))
 	}
 	k.Unsure = k.Unsure || k.mayBePatched()
 	deployment := k.From(place.git, place.named, func(tree deploy.Tree) *job.Job { return k.planFolder(tree, place) })
@@ -48,18 +46,22 @@ func (k kustomization) planFolder(tree deploy.Tree, place place) *job.Job {
 	spec := k.Spec()
 	named := spec.Get("path").Or(spec.Get("sourceRef"))
 	dir, found := tree.Folder(place.path)
-	if !found {
-		if missing := k.MissingPath(tree, spec.Get("path")); len(missing) > 0 {
-			return k.Report(missing...)
-		}
-		return nil
+	if !found && k.mayBePatched() {
+		return nil // it is switched off, or is met again below its parent
+	} else if !found {
+		return k.Report(k.NoFolder(tree, spec.Get("path"))...)
 	}
-	request := tree.Request(dir)
-	request.Unrestricted = true
-	request.Substituted = k.Unsure || spec.Get("postBuild").IsSet() || spec.Get("decryption").IsSet()
+	request, ignored := k.request(tree, dir, place), exclusionsOf(tree.Files, place.ignore.Text())
+	// What an unproven source, or one that is not at hand, leaves out is not known.
+	if below := tree.Below(dir); tree.Certain && place.isAtHand && !k.Unsure {
+		if len(below) > 0 && !slices.ContainsFunc(below, func(name string) bool { return !ignored.has(name) }) {
+			return k.Report(named.Finding(deploy.RuleMissingSource, fmt.Sprintf("Flux does not find %q, because %s", dir, ignored.Withholds(below[0]))))
+		}
+		request.Filter = ignored
+	}
 	var strays []string
 	if k.Site.Overlays.File(request) == "" {
-		if request.Resources, strays = k.generate(tree, dir, place.ignore); len(request.Resources) == 0 {
+		if request.Resources, strays = k.generate(tree, dir, ignored); len(request.Resources) == 0 {
 			return nil
 		}
 	}
@@ -67,54 +69,30 @@ func (k kustomization) planFolder(tree deploy.Tree, place place) *job.Job {
 	if k.Unsure || tree.Fetched || place.git.Rearranged || dir == "." && !tree.Certain {
 		strays = nil
 	}
-	deployment := k.Kustomize(request, k.edits(tree, dir), named, func(ctx context.Context, unit *model.Unit) {
+	edits, faults := k.edits(tree, dir)
+	_, isSubstituted := model.StageOf[Substitute](k.Above())
+	reconcile := Reconcile{Owner: deploy.FieldOf(k.Object), Unsure: k.Unsure, Repacked: place.git.Rearranged, Substituted: isSubstituted || k.IsWrittenIn(dir)}
+	deployment := k.Kustomize(request, edits, named, func(ctx context.Context, unit *model.Unit) {
 		for _, stray := range strays {
 			unit.Problems = append(unit.Problems, strayFinding(tree, stray, named))
 		}
-		k.checkDecryption(unit)
+		unit.Problems = append(unit.Problems, faults...)
+		// An object that is merged into a live one need hold only what it changes.
+		deploy.MarkPartialIf(unit, func(object *model.Object) bool { return len(faults) > 0 || Says(object, "ssa", "merge") })
 		k.substitute(ctx, unit)
+		addCommonMetadata(unit, spec.Get("commonMetadata"))
+		unit.Stages = append(unit.Stages, reconcile)
 	})
 	deployment.Inputs = slices.Concat(deployment.Inputs, strays)
 	return deployment
 }
 
-// edits returns what Flux writes into the kustomization file before it builds.
-func (k kustomization) edits(tree deploy.Tree, dir string) deploy.Field {
-	spec := k.Spec()
-	edits := map[string]deploy.Field{
-		"namespace":         spec.Get("targetNamespace"),
-		"namePrefix":        spec.Get("namePrefix"),
-		"nameSuffix":        spec.Get("nameSuffix"),
-		"patches":           spec.Get("patches"),
-		"images":            spec.Get("images"),
-		"components":        deploy.Components(tree, dir, spec),
-		"commonAnnotations": spec.Get("commonMetadata", "annotations"),
-	}
-	if labels := spec.Get("commonMetadata", "labels"); labels.IsSet() {
-		edits["labels"] = labels.ListOf(labels.MapOf(map[string]deploy.Field{"pairs": labels}))
-	}
-	return spec.MapOf(edits)
-}
-
-func (k kustomization) checkDecryption(unit *model.Unit) {
-	if k.Unsure || k.Spec().Get("decryption").IsSet() {
-		return
-	}
-	for _, object := range unit.Objects {
-		if object.Kind() != "Secret" || !model.IsEncrypted(object.Data) || isDisabled(object, "decrypt") {
-			continue
-		}
-		finding := k.Spec().Finding(ruleUndecrypted, fmt.Sprintf(`%s is encrypted with SOPS, but "decryption" is not set`, object))
-		finding.Notes = append(finding.Notes, source.Related{Span: deploy.FieldOf(object).Get("kind").At().Span, Message: "defines it"})
-		finding.Help = `set decryption.provider to "sops"`
-		unit.Problems = append(unit.Problems, finding)
-	}
-}
-
-// isDisabled reports whether an object opts out of a step of the controller.
-func isDisabled(object *model.Object, step string) bool {
-	key := kustomizeGroup + "/" + step
-	return slices.ContainsFunc([]string{"labels", "annotations"}, func(field string) bool {
-		return strings.EqualFold(source.Get[string](object.Data, "metadata", field, key), "disabled")
-	})
+// request says how the controller runs kustomize.
+func (k kustomization) request(tree deploy.Tree, dir string, place place) kustomize.Request {
+	request := tree.Request(dir)
+	request.Unrestricted, request.MayBeEmpty = true, true
+	// Whatever repacks a source may have built the kustomization already.
+	request.WithoutHelm = !place.git.Rearranged
+	request.Substituted = k.Unsure || k.Spec().Get("postBuild").IsSet() || k.Spec().Get("decryption").IsSet()
+	return request
 }

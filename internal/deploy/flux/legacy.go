@@ -75,6 +75,7 @@ func (r legacyRelease) release(ctx context.Context, chart *helm.Package) (helm.R
 	return helm.Release{
 		Name:       releaseName(spec.Get("releaseName").Text(), namespace, r.Name()),
 		Namespace:  namespace,
+		Helm:       model.Helm3,
 		Layers:     values.Layers,
 		SkipSchema: spec.Get("helmVersion").Text() == "v2",
 		SkipTests:  !spec.Get("test", "enable").MayBeTrue(),

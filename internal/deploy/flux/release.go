@@ -9,7 +9,6 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
 	"github.com/kval-lint/kval-lint/internal/build/job"
-	"github.com/kval-lint/kval-lint/internal/build/kustomize"
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
@@ -27,11 +26,20 @@ func (r helmRelease) plan(ctx context.Context) *job.Job {
 	case "":
 		deployment = r.planTemplate(ctx, template)
 	case "HelmChart":
-		deployment = r.planTemplate(ctx, specOf(ctx, r.Consumer, ref))
+		if spec := specOf(ctx, r.Consumer, ref); spec.IsSet() {
+			deployment = r.planTemplate(ctx, spec)
+		} else {
+			deployment = r.installUnknown(ref.Get("name"), whyNotFound(r.Consumer, ref))
+		}
 	case "OCIRepository":
-		deployment = r.install(r.ociChart(specOf(ctx, r.Consumer, ref), ref.Get("name")), chartFiles{})
+		spec := specOf(ctx, r.Consumer, ref)
+		chart := r.ociChart(spec, ref.Get("name"))
+		if !spec.IsSet() {
+			chart = chart.Because(whyNotFound(r.Consumer, ref))
+		}
+		deployment = r.install(chart, packaging{tracksRevision: !mentions(r.Site, "DisableChartDigestTracking")})
 	default:
-		deployment = r.install(deploy.Chart{Named: ref}, chartFiles{})
+		deployment = r.installUnknown(ref, "it is an artifact that is made in the cluster")
 	}
 	refs := []deploy.Ref{refTo(r.Consumer, ref)}
 	for _, entry := range r.Spec().Get("valuesFrom").Items() {
@@ -62,50 +70,43 @@ func (r helmRelease) planTemplate(ctx context.Context, spec deploy.Field) *job.J
 	if sourceRef.Get("kind").Text() == "HelmRepository" {
 		version, known := spec.Get("version").Known()
 		if !known {
-			return r.install(deploy.Chart{Named: named}, chartFiles{})
+			return r.installUnknown(named, "its version is not known offline")
 		}
-		ref := remote.Chart{Repository: specOf(ctx, r.Consumer, sourceRef).Get("url").Text(), Name: named.Text(), Version: version}
-		return r.install(r.Site.PublishedChart(ref, named).WithVersion(spec.Get("version")), chartFiles{spec: spec})
+		repository := specOf(ctx, r.Consumer, sourceRef)
+		ref := remote.Chart{Repository: repository.Get("url").Text(), Name: named.Text(), Version: version}
+		chart := r.Site.PublishedChart(ref, named).WithVersion(spec.Get("version"))
+		if !repository.IsSet() {
+			chart = chart.Because(whyNotFound(r.Consumer, sourceRef))
+		}
+		return r.install(chart, packaging{spec: spec})
 	}
 	place, found := locate(ctx, r.Consumer, sourceRef, named)
-	if !found || !named.IsSet() {
-		return r.install(deploy.Chart{Named: named}, chartFiles{})
+	if !named.IsSet() {
+		return r.install(deploy.Chart{Named: named}, packaging{})
+	} else if !found {
+		return r.installUnknown(named, whyNotLocated(sourceRef, named))
 	}
 	return r.From(place.git, place.named, func(tree deploy.Tree) *job.Job {
 		if missing := r.MissingPath(tree, named); len(missing) > 0 {
 			return r.Report(missing...)
 		}
 		chart := r.Site.LocalChart(tree, place.path, named)
-		if chart.Package == nil {
-			return r.install(chart, chartFiles{})
+		switch {
+		case tree.Files == nil:
+			return r.install(chart, packaging{})
+		case chart.Package == nil:
+			return r.installUnknown(named, "the files at hand have no chart at this path")
 		}
-		return r.install(chart, chartFiles{spec: spec, tree: tree})
+		return r.install(chart, packaging{spec: spec, tree: tree, tracksRevision: spec.Get("reconcileStrategy").Text() == "Revision"})
 	})
 }
 
-// chartFiles are the valuesFiles of a chart spec. They are in the tree if the
-// chart comes from git, and otherwise inside the chart.
-type chartFiles struct {
-	spec deploy.Field
-	tree deploy.Tree
+// installUnknown checks what can be checked without the chart.
+func (r helmRelease) installUnknown(named deploy.Field, why string) *job.Job {
+	return r.install(deploy.Chart{Named: named}.Because(why), packaging{})
 }
 
-func (c chartFiles) read(chart *helm.Package) []deploy.File {
-	var files []deploy.File
-	for _, entry := range c.spec.Get("valuesFiles").Items() {
-		switch name, known := entry.Known(); {
-		case !known:
-			files = append(files, deploy.File{Named: entry})
-		case c.tree.Files != nil:
-			files = append(files, c.tree.Read(deploy.Clean(name), entry))
-		default:
-			files = append(files, deploy.ReadFromChart(chart, name, entry))
-		}
-	}
-	return files
-}
-
-func (r helmRelease) install(chart deploy.Chart, files chartFiles) *job.Job {
+func (r helmRelease) install(chart deploy.Chart, files packaging) *job.Job {
 	install := deploy.Install{Chart: chart, Name: r.Spec().Get("releaseName"), Finish: r.postRender}
 	for _, entry := range r.Spec().Get("valuesFrom").Items() {
 		install.Sources = append(install.Sources, r.valuesRef(entry).source())
@@ -123,6 +124,8 @@ func (r helmRelease) install(chart deploy.Chart, files chartFiles) *job.Job {
 		return helm.Release{
 			Name:            releaseName(spec.Get("releaseName").Text(), target, r.Name()),
 			Namespace:       cmp.Or(target, r.Namespace()),
+			Helm:            r.helm(),
+			VersionMetadata: files.versionMetadata(),
 			Layers:          values.Layers,
 			ReplaceDefaults: defaults.Layers,
 			// Offline there is no telling whether an install or an upgrade comes next.
@@ -145,21 +148,4 @@ func releaseName(chosen, targetNamespace, name string) string {
 		name = fmt.Sprintf("%s-%x", name[:kept], sum[:hashBytes])
 	}
 	return cmp.Or(chosen, name)
-}
-
-func (r helmRelease) postRender(ctx context.Context, unit *model.Unit) {
-	for _, renderer := range r.Spec().Get("postRenderers").Items() {
-		settings := renderer.Get("kustomize")
-		edits := settings.MapOf(map[string]deploy.Field{"patches": settings.Get("patches"), "images": settings.Get("images")})
-		if len(edits.Map()) < len(settings.Map()) {
-			deploy.MarkPartial(unit) // by the patch fields of the beta versions
-		}
-		if len(edits.Map()) == 0 || len(unit.Objects) == 0 {
-			continue
-		}
-		patched := r.Site.Overlays.Build(ctx, kustomize.Request{
-			Name: unit.Name, Objects: unit.Objects, At: renderer.At().Span, Fields: edits.Map(), Origin: edits.Origin, Substituted: true,
-		})
-		unit.Objects, unit.Problems, unit.Stages = patched.Objects, append(unit.Problems, patched.Problems...), append(unit.Stages, patched.Stages...)
-	}
 }

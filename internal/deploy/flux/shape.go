@@ -23,17 +23,18 @@ var kustomizationShape = deploy.Object{"spec": deploy.Object{
 
 var releaseShape = deploy.Object{"spec": deploy.Object{
 	"chart": deploy.Object{"spec": deploy.Object{
-		"chart": text, "version": text, "sourceRef": refShape, "valuesFiles": texts, "valuesFile": nil, "ignoreMissingValuesFiles": flag,
+		"chart": text, "version": text, "sourceRef": refShape, "valuesFiles": texts, "valuesFile": text, "reconcileStrategy": text, "ignoreMissingValuesFiles": flag,
 	}},
 	"chartRef": refShape, "releaseName": text, "targetNamespace": text, "values": deploy.Object{},
 	"valuesFrom": deploy.List(deploy.Object{
 		"kind": text, "name": text, "valuesKey": text, "targetPath": text, "literal": flag, "optional": flag,
 	}),
-	"install":       deploy.Object{"disableSchemaValidation": flag, "crds": text},
-	"uninstall":     nil,
-	"upgrade":       deploy.Object{"disableSchemaValidation": flag},
-	"test":          deploy.Object{"enable": flag},
-	"postRenderers": deploy.List(deploy.Object{"kustomize": deploy.Object{"patches": deploy.Patches, "images": imageList}}),
+	"install":        deploy.Object{"disableSchemaValidation": flag, "crds": text, "disableHooks": flag},
+	"uninstall":      nil,
+	"upgrade":        deploy.Object{"disableSchemaValidation": flag, "disableHooks": flag},
+	"commonMetadata": deploy.Object{"labels": textMap, "annotations": textMap},
+	"test":           deploy.Object{"enable": flag},
+	"postRenderers":  deploy.List(deploy.Object{"kustomize": deploy.Object{"patches": deploy.Patches, "images": imageList}}),
 }}
 
 var legacyReleaseShape = deploy.Object{"spec": deploy.Object{

@@ -3,6 +3,7 @@ package flux
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path"
 	"strings"
 
@@ -21,6 +22,8 @@ type place struct {
 	named deploy.Field
 	// ignore holds the source's own exclusions, in gitignore syntax.
 	ignore deploy.Field
+	// isAtHand is set when the source's own object was found.
+	isAtHand bool
 }
 
 // refTo reads a reference, whose namespace is by default the consumer's.
@@ -35,6 +38,29 @@ func specOf(ctx context.Context, c deploy.Consumer, ref deploy.Field) deploy.Fie
 		return deploy.FieldOf(object).Get("spec")
 	}
 	return ref.Derive(nil)
+}
+
+const neverFetched = "only git repositories and charts are fetched, and its files are not here"
+
+// whyNotFound completes "because ..." for a source that specOf does not find.
+func whyNotFound(c deploy.Consumer, ref deploy.Field) string {
+	wanted := refTo(c, ref)
+	if _, known := ref.Get("name").Known(); !known {
+		return "the name of its source is filled in later"
+	} else if c.Site.MayDefine(wanted) {
+		return fmt.Sprintf("this repository has no single %s %q in the namespace that it is looked for in", wanted.Kind, wanted.Name)
+	}
+	return fmt.Sprintf("%s %q is not in this repository", wanted.Kind, wanted.Name)
+}
+
+// whyNotLocated completes "because ..." for a path that locate does not find.
+func whyNotLocated(sourceRef, within deploy.Field) string {
+	if _, known := within.Known(); !known {
+		return "its path is filled in later"
+	} else if name, known := sourceRef.Get("name").Known(); !known || name == "" {
+		return "the name of its source is not known offline"
+	}
+	return neverFetched
 }
 
 // locate follows a sourceRef to a git repository, and reports false for a source
@@ -71,10 +97,13 @@ func locateInSource(ctx context.Context, c deploy.Consumer, sourceRef deploy.Fie
 			found.git.URL = url
 		}
 		found.git.Rearranged, found.ignore = spec.Get("include").IsSet(), spec.Get("ignore")
+		if found.isAtHand = spec.IsSet(); !found.isAtHand {
+			found.git.Unknown = whyNotFound(c, sourceRef)
+		}
 		return found, known
 	case "OCIRepository", "Bucket":
 		// CI often packs the repository, or one folder of it, into such an artifact.
-		found.git.Rearranged = true
+		found.git.Rearranged, found.git.Unknown = true, neverFetched
 		if found.git.Bootstrap {
 			found.path = c.BelowAnAncestor(name)
 		}

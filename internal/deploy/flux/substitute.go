@@ -3,7 +3,6 @@ package flux
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -16,13 +15,9 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/limits"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
-	"github.com/kval-lint/kval-lint/internal/ground/suggest"
 )
 
-var (
-	ruleUndefined       = model.ForAuthors("undefined-variable")
-	ruleBadSubstitution = model.Documented("bad-substitution")
-)
+var ruleBadSubstitution = model.Documented("bad-substitution")
 
 var errNotYAML = errors.New("the result is not a YAML map")
 
@@ -38,19 +33,22 @@ func (k kustomization) substitute(ctx context.Context, unit *model.Unit) {
 		return
 	}
 	unit.Problems = append(unit.Problems, vars.faults...)
+	stage := Substitute{Defined: slices.Sorted(maps.Keys(vars.defined)), Open: vars.open, Strict: strictVariables.age(k.Site) == deploy.Newer}
 	for i, object := range unit.Objects {
 		sites := sitesIn(object.Data, nil)
-		if len(sites) == 0 || isDisabled(object, "substitute") {
+		// This is the one instruction whose letter case counts.
+		if len(sites) == 0 || slices.Contains(instructions(object, "substitute"), "disabled") {
 			continue
 		}
 		s := substitution{variables: vars, object: object, sites: sites}
-		unit.Problems = append(unit.Problems, s.undefined()...)
-		if data, err := s.apply(object.Data); err != nil {
+		stage.objects = append(stage.objects, s)
+		if filled, err := deploy.Rewritten(object, s); err != nil {
 			unit.Problems = append(unit.Problems, s.failure())
 		} else {
-			unit.Objects[i] = &model.Object{Data: data, Origin: source.OriginFunc(s.originOf(data)), Partial: object.Partial}
+			unit.Objects[i] = filled
 		}
 	}
+	unit.Stages = append(unit.Stages, stage)
 }
 
 // A site is a key or string that substitution may change.
@@ -122,9 +120,9 @@ type substitution struct {
 	sites  []site
 }
 
-// apply works on the text that kustomize prints, as Flux does: quotes that were
-// needless before are gone, so "${PORT}" can become a number.
-func (s substitution) apply(data map[string]any) (map[string]any, error) {
+// Apply implements deploy.Rewrite. It works on the text that kustomize prints, as Flux
+// does: quotes that were needless before are gone, so "${PORT}" can become a number.
+func (s substitution) Apply(data map[string]any) (map[string]any, error) {
 	printed, err := kustomize.Print(data)
 	if err != nil {
 		return nil, err
@@ -153,27 +151,6 @@ func (s substitution) expand(text string) (string, error) {
 	})
 }
 
-func (s substitution) undefined() []model.Finding {
-	var findings []model.Finding
-	for _, site := range s.sites {
-		for _, use := range usesIn(site.text) {
-			if !s.isUndefined(use) {
-				continue
-			}
-			message := fmt.Sprintf("variable %q is not defined", use.name)
-			if match, found := suggest.Nearest(use.name, slices.Collect(maps.Keys(s.defined))); found {
-				message += fmt.Sprintf("; did you mean %q?", match.Name)
-			} else if s.object.IsSecret(site.path) {
-				message = "a variable in this secret value is not defined" // the "name" may be part of a password
-			}
-			finding := model.At(s.within(site, strings.Index(site.text, "${"+use.name)), ruleUndefined, message)
-			finding.Help = "define it under postBuild, give it a default, or write $${ to keep the text as it is"
-			findings = append(findings, finding)
-		}
-	}
-	return findings
-}
-
 // failure finds the site that makes an object's substitution fail.
 func (s substitution) failure() model.Finding {
 	const badYAML = "the object is no longer valid YAML once Flux has filled in its variables"
@@ -183,7 +160,7 @@ func (s substitution) failure() model.Finding {
 			finding.Help = "write $${ to keep the text as it is, or annotate the object with " + kustomizeGroup + "/substitute: disabled"
 			return finding
 		}
-		if _, err := s.apply(map[string]any{"key": site.text}); err != nil {
+		if _, err := s.Apply(map[string]any{"key": site.text}); err != nil {
 			return model.At(s.blame(site, site.text), ruleBadSubstitution, badYAML)
 		}
 	}

@@ -89,7 +89,7 @@ func (r valuesRef) source() any {
 
 func (r valuesRef) addTo(ctx context.Context, c deploy.Consumer, values *deploy.Values) {
 	if content, problems := r.content(ctx, c); content.IsSet() {
-		values.AddFrom(c.Site, r.source(), func() { values.AddText(content, r.Kind == "Secret") })
+		values.AddFrom(c.Site, r.source(), func() { values.AddFirstDocument(content, r.Kind == "Secret") })
 	} else {
 		values.AddUnknown(r.entry, problems...)
 	}

@@ -118,9 +118,8 @@ func (r release) addUnreadFile(values *deploy.Values, named deploy.Field) {
 }
 
 func (r release) addSettings(values *deploy.Values, name string, sensitive bool) {
-	var settings []deploy.Setting
 	for _, record := range r.records(name) {
-		setting := deploy.Setting{Name: record("name").textField(), Value: record("value").textField(), Sensitive: sensitive}
+		setting := deploy.Setting{Name: record("name").textField(), Value: record("value").textField(), Sensitive: sensitive, List: name}
 		switch record("type").text() {
 		case "", "auto":
 		case "string":
@@ -132,9 +131,7 @@ func (r release) addSettings(values *deploy.Values, name string, sensitive bool)
 			setting.Value = setting.Value.Derive(unknownText)
 		}
 		values.AddSetting(setting)
-		settings = append(settings, setting)
 	}
-	values.Problems = append(values.Problems, deploy.Overwritten(settings)...)
 }
 
 // addLiteral is not --set-literal: the provider reads "name: value" as YAML, so
