@@ -27,6 +27,9 @@ func (p *program) check(ctx context.Context, flags *checkFlags, paths []string) 
 	if err != nil {
 		return err
 	}
+	if err := s.proveShown(ctx, found, outputs); err != nil {
+		return err
+	}
 	r := s.report(found, flags.verbose)
 	if err := s.write(ctx, r, outputs); err != nil {
 		return err

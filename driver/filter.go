@@ -12,6 +12,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/findings/rules"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/prove"
 )
 
 // An outcome is one run of the engine, less the findings that were left out.
@@ -19,6 +20,8 @@ type outcome struct {
 	findings []model.Finding
 	files    []*source.File
 	summary  report.Summary
+	// withheld is set once the edits are proved.
+	withheld []prove.Withheld
 }
 
 func (s *session) policy() rules.Policy {

@@ -108,7 +108,7 @@ func outOfRelease(release *api.Release, judged kube.Judged) model.Finding {
 		finding.Notes = append(finding.Notes, source.Related{Message: "with " + judged.Successor.APIVersion + ": " + fault.String()})
 	}
 	if rule == ruleRemoved && len(judged.Migration) == 0 && keepsMeaning(judged) {
-		finding.Edits = model.Respell(at, kind.APIVersion, judged.Successor.APIVersion)
+		finding.Edits = model.Rename(at, kind.APIVersion, judged.Successor.APIVersion)
 	}
 	return finding
 }

@@ -44,7 +44,7 @@ func (c check) hint(path source.Path, value any, siblings level) hint {
 	}
 	if match, found := siblings.index().Nearest(key); found {
 		typo := hint{advice: meant(parent.Child(match.Name)), isSlip: true}
-		if match.Clear {
+		if match.Clear && suggest.IsSlip(key, match.Name) {
 			typo.rename = match.Name
 		}
 		return typo

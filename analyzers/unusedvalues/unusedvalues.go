@@ -203,7 +203,7 @@ func (c check) report(key stray) {
 	finding := model.At(key.location, rule, fmt.Sprintf("nothing in the chart reads %s%s", own, key.advice))
 	finding.Help = key.help
 	if _, taken := own.Parent().Child(key.rename).Lookup(c.layer.Values); key.rename != "" && !taken {
-		finding.Edits = model.Respell(key.location, own.Key(), key.rename)
+		finding.Edits = model.OfSetting(model.Rename(key.location, own.Key(), key.rename))
 	}
 	scope.Report(c.pass, finding)
 }

@@ -134,7 +134,7 @@ func (c check) repair(violation jsonschema.Violation, value any, location source
 		match, found := suggest.Nearest(violation.Key, violation.Allowed)
 		meant := c.render.Locate(violation.Path.Parent().Child(match.Name), source.Key)
 		if found && match.Clear && (meant.Trust == source.Enclosing || meant.Span.File != location.Span.File) {
-			return model.Respell(location, violation.Key, match.Name)
+			return model.OfSetting(model.Respell(location, violation.Key, match.Name))
 		}
 	case violation.Kind == jsonschema.WrongType && slices.Contains(violation.Allowed, "string"):
 		switch value.(type) {

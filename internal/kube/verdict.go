@@ -124,7 +124,7 @@ func (j Judged) FindingOf(rule *model.Rule, fault explain.Fault) model.Finding {
 		}
 	}
 	if fault.Edits != nil {
-		finding.Edits = fault.Edits(location)
+		finding.Edits = model.OfField(fault.Path, fault.Edits(location))
 	}
 	return finding
 }

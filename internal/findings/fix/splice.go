@@ -13,10 +13,10 @@ import (
 
 const utf8BOM = "\xef\xbb\xbf"
 
-// splice applies sorted edits of a file's Text to its saved bytes, and leaves
+// Splice applies sorted edits of a file's Text to its saved bytes, and leaves
 // every other byte as it is. It reports false if the result would not read as
 // the edited Text, as when the file changed on disk or is not validly encoded.
-func splice(file *source.File, saved []byte, edits []model.Edit) (edited []byte, exact bool) {
+func Splice(file *source.File, saved []byte, edits []model.Edit) (edited []byte, exact bool) {
 	codec := encodingOf(saved)
 	// Neither direction can fail: bad input is replaced, which the round trip finds.
 	raw, _ := codec.NewDecoder().String(string(saved))

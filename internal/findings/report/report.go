@@ -64,6 +64,9 @@ var formats = map[string]Format{
 	"sarif":      sarifLog,
 }
 
+// ShowsEdits reports whether a format holds the findings' edits.
+func ShowsEdits(format string) bool { return format == "json" || format == "sarif" }
+
 // FormatNames lists the formats, sorted.
 func FormatNames() []string { return slices.Sorted(maps.Keys(formats)) }
 

@@ -57,6 +57,8 @@ const (
 	CopiedBytes = 4 << 20
 	// Copies bounds how many times over JSON patches and replacements repeat one field.
 	Copies = 1000
+	// FixTrials bounds the rebuilds that tell harmful repairs from the others.
+	FixTrials = 200
 	// BuildTime is the default processor time allowed for one build or render.
 	BuildTime = 20 * time.Second
 	// BuildPatience is how many times that a kustomize build may spend in search of

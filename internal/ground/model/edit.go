@@ -5,17 +5,78 @@ import (
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/ground/suggest"
 )
 
-// Respell returns the edit that turns a key or string from old into
+// An Edit replaces a span's text.
+type Edit struct {
+	Span source.Span
+	Text string
+	// Intent is the same for all the edits of a finding.
+	Intent Intent
+}
+
+// An Intent says how a repair means to change the objects that are built. A repair
+// that changes them in any other way is withheld.
+type Intent struct {
+	Effect Effect
+	// From and To are the key or scalar as it is written before and after, without quotes.
+	From, To string
+	// Field is the object's field that is at fault. It is nil if the fault is not
+	// that of one field, as when a chart's schema refuses a value.
+	Field source.Path
+}
+
+// An Effect is a kind of change to objects.
+type Effect int
+
+// The effects.
+const (
+	// Rewrites changes the fields that the edited text spells out, in any way.
+	Rewrites Effect = iota
+	// Renames turns one key or string into another.
+	Renames
+	// Retypes changes a scalar's type, and not its text.
+	Retypes
+	// Revives renames a setting that nothing reads, which then takes effect.
+	Revives
+)
+
+// Respell is Rename for a guess at what was meant. It returns none unless old is
+// a mere slip for replacement.
+func Respell(location source.Location, old, replacement string) []Edit {
+	if !suggest.IsSlip(old, replacement) {
+		return nil
+	}
+	return Rename(location, old, replacement)
+}
+
+// Rename returns the edit that turns a key or string from old into
 // replacement, keeping its quotes. It returns none unless the location is
 // exact and really spells old.
-func Respell(location source.Location, old, replacement string) []Edit {
+func Rename(location source.Location, old, replacement string) []Edit {
 	span, _ := unquoted(location)
 	if span.IsZero() || span.Text() != old {
 		return nil
 	}
-	return []Edit{{Span: span, Text: replacement}}
+	return []Edit{{Span: span, Text: replacement, Intent: Intent{Effect: Renames, From: old, To: replacement}}}
+}
+
+// OfSetting marks the renaming of a key as that of a setting which nothing reads,
+// such as a chart's value. It returns the edits.
+func OfSetting(edits []Edit) []Edit {
+	for i := range edits {
+		edits[i].Intent.Effect = Revives
+	}
+	return edits
+}
+
+// OfField marks edits as meant for one field of an object, and returns them.
+func OfField(path source.Path, edits []Edit) []Edit {
+	for i := range edits {
+		edits[i].Intent.Field = path
+	}
+	return edits
 }
 
 // Quote returns the edits that make an unquoted number or boolean a string.
@@ -25,9 +86,10 @@ func Quote(location source.Location) []Edit {
 	if span.IsZero() || quoted || strings.ContainsAny(span.Text(), "\"\\ *&|>") {
 		return nil
 	}
+	intent := Intent{Effect: Retypes, From: span.Text(), To: span.Text()}
 	return []Edit{
-		{Span: span.File.Span(span.Start, span.Start), Text: `"`},
-		{Span: span.File.Span(span.End, span.End), Text: `"`},
+		{Span: span.File.Span(span.Start, span.Start), Text: `"`, Intent: intent},
+		{Span: span.File.Span(span.End, span.End), Text: `"`, Intent: intent},
 	}
 }
 
@@ -37,9 +99,10 @@ func Unquote(location source.Location, text string) []Edit {
 	if !quoted || span.Text() != text {
 		return nil
 	}
+	intent := Intent{Effect: Retypes, From: text, To: text}
 	return []Edit{
-		{Span: span.File.Span(span.Start-1, span.Start)},
-		{Span: span.File.Span(span.End, span.End+1)},
+		{Span: span.File.Span(span.Start-1, span.Start), Intent: intent},
+		{Span: span.File.Span(span.End, span.End+1), Intent: intent},
 	}
 }
 

@@ -19,7 +19,7 @@ type Finding struct {
 	Notes   []source.Related
 	// Help is the way out, where the message does not already give it.
 	Help string
-	// Edits repair the fault. They are given only when they surely do.
+	// Edits repair the fault. They are an offer until package prove has tried them.
 	Edits []Edit
 	// Hidden are lines that hold a secret, though their file's text does not show it.
 	// The engine lists those of Span and, for a diff's context, of the edited files.
@@ -28,12 +28,6 @@ type Finding struct {
 	Lowered int
 	// Explained is the location's: the finding only follows from another, and is dropped.
 	Explained bool
-}
-
-// An Edit replaces a span's text.
-type Edit struct {
-	Span source.Span
-	Text string
 }
 
 // AtMost returns the finding with a ceiling on its level, whatever the settings
