@@ -8,6 +8,8 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/secret"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // A builtUnit is what a job came to.
@@ -16,6 +18,16 @@ type builtUnit struct {
 	objects []*model.Object
 	// whole is set when no step failed, so that the objects are those that would be applied.
 	whole bool
+	// gate is nil for a unit that is not there.
+	gate func() *secret.Gate
+}
+
+// withoutSecrets is for text that names the unit's objects and keys.
+func (u builtUnit) withoutSecrets(text string, about source.Span) string {
+	if text == "" || u.gate == nil {
+		return text
+	}
+	return u.gate().Scrub(text, about)
 }
 
 func isPartial(object *model.Object) bool { return object.Partial }
@@ -25,7 +37,7 @@ func (b *bench) build(ctx context.Context, jobs []*job.Job) map[string]builtUnit
 	built := make([]builtUnit, len(jobs))
 	b.engine.Plan().InParallel(ctx, len(jobs), func(i int) {
 		if unit := b.engine.Unit(jobs[i]); unit != nil {
-			built[i] = builtUnit{cmp.Or(unit.Name, jobs[i].Home), unit.Objects, unit.IsWhole() && !slices.ContainsFunc(unit.Objects, isPartial)}
+			built[i] = builtUnit{cmp.Or(unit.Name, jobs[i].Home), unit.Objects, unit.IsWhole() && !slices.ContainsFunc(unit.Objects, isPartial), unit.Gate}
 		}
 	})
 	units := map[string]builtUnit{}
@@ -51,7 +63,8 @@ func (t *trial) compareObjects(ctx context.Context) {
 			if _, compared := g.units[j.ID]; !compared && g.objection == "" {
 				g.units[j.ID] = units[j.ID]
 				if !in.unblock(t.units[j.ID], units[j.ID]) {
-					g.object(in.objectionTo(t.units[j.ID], units[j.ID]))
+					objection := in.objectionTo(t.units[j.ID], units[j.ID])
+					g.object(units[j.ID].withoutSecrets(objection, in.repairs[0].findings[0].Span))
 				}
 			}
 		}

@@ -44,6 +44,9 @@ func IsSlip(written, meant string) bool {
 	if extra == 0 && at+1 < len(typed) && typed[at+1] != wanted[at+1] && slices.Contains(starts, at+1) {
 		return unicode.IsLetter(typed[at]) && unicode.IsLetter(wanted[at]) // a swap across two words
 	}
+	if extra > 0 && at > 0 && typed[at] == typed[at-1] {
+		return unicode.IsLetter(typed[at]) // a key struck twice
+	}
 	// A letter between two words may belong to either, and must be a slip in both.
 	for i, start := range starts[:len(starts)-1] {
 		end := starts[i+1]
@@ -61,9 +64,8 @@ func isSlipInWord(typed, wanted []rune, at int) bool {
 	case isWord(typed) && isWord(wanted):
 		return false
 	case len(typed) > len(wanted):
-		doubled := at > 0 && typed[at] == typed[at-1]
 		plural := at == len(wanted) && typed[at] == 's'
-		return unicode.IsLetter(typed[at]) && (doubled || plural || len(wanted) >= shortWord || at > 0 && at < len(wanted))
+		return unicode.IsLetter(typed[at]) && (plural || len(wanted) >= shortWord || at > 0 && at < len(wanted))
 	case len(typed) < len(wanted):
 		return unicode.IsLetter(wanted[at]) && (len(wanted) > shortWord || at > 0)
 	case !unicode.IsLetter(typed[at]) || !unicode.IsLetter(wanted[at]):
