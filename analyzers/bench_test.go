@@ -40,6 +40,19 @@ func repeated(count int, text func(n int) string) string {
 	return all.String()
 }
 
+// failingPatches is a workload of patches that all fail, with one object or with one for each.
+func failingPatches(patch func(n int) string, objectEach bool) func(func(string, string), int) int {
+	return func(add func(string, string), size int) int {
+		objects := 1
+		if objectEach {
+			objects = size
+		}
+		add("all.yaml", repeated(objects, func(n int) string { return named(n) + "---\n" }))
+		add("kustomization.yaml", "resources: [all.yaml]\npatches:\n"+repeated(size, patch))
+		return size
+	}
+}
+
 // Each workload runs at two sizes, so that growth faster than the input shows.
 var workloads = []struct {
 	name string
@@ -79,6 +92,15 @@ var workloads = []struct {
 		}
 		return 1
 	}},
+	{"failing-operations", 50, failingPatches(func(n int) string {
+		return fmt.Sprintf("- target: {kind: Deployment, name: web-%d}\n  patch: '[{\"op\": \"remove\", \"path\": \"/spec/no%d\"}]'\n", n, n)
+	}, true)},
+	{"failing-operations-on-one-object", 50, failingPatches(func(n int) string {
+		return fmt.Sprintf("- target: {kind: Deployment}\n  patch: '[{\"op\": \"remove\", \"path\": \"/spec/no%d\"}]'\n", n)
+	}, false)},
+	{"patches-without-an-object", 50, failingPatches(func(n int) string {
+		return fmt.Sprintf("- patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: api-%d}}'\n", n)
+	}, true)},
 	{"charts", 20, func(add func(string, string), size int) int {
 		for n := range size {
 			add(fmt.Sprintf("%d/Chart.yaml", n), fmt.Sprintf("apiVersion: v2\nname: web-%d\nversion: 1.0.0\n", n))

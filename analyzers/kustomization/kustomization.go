@@ -11,14 +11,14 @@ import (
 	"github.com/kval-lint/kval-lint/internal/scope"
 )
 
-// Analyzer reports the rules kustomize-no-match, missing-merge-key and
-// unhashed-reference.
+// Analyzer reports the rules kustomize-no-match, missing-merge-key,
+// unhashed-reference and quoted-env-value.
 var Analyzer = objects.Declare(&analysis.Analyzer{
 	Name:     "kustomization",
-	Doc:      "report kustomize entries that match nothing, list items that a merge loses, and references that miss a hash",
+	Doc:      "report kustomize entries that match nothing, list items that a merge loses, references that miss a hash, and quotes that reach a container",
 	Requires: []*analysis.Analyzer{objects.Analyzer},
 	Run:      run,
-}, ruleNoMatch, ruleMergeKey, ruleUnhashed)
+}, ruleNoMatch, ruleMergeKey, ruleUnhashed, ruleQuoted)
 
 var checks = []struct {
 	rule *model.Rule
@@ -27,6 +27,7 @@ var checks = []struct {
 	{ruleNoMatch, unmatched},
 	{ruleMergeKey, unkeyedItems},
 	{ruleUnhashed, unhashedReferences},
+	{ruleQuoted, quotedValues},
 }
 
 func run(pass *analysis.Pass) (any, error) {

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/kval-lint/kval-lint/internal/build/kustomize"
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/explain"
 	"github.com/kval-lint/kval-lint/internal/build/kustomize/ledger"
 	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
@@ -104,14 +105,16 @@ func unmatchedTarget(s *ledger.Outcome) []model.Finding {
 			mayBeRelabelledBefore(it, s) && (it.Built == nil || ledger.HasMetadata(target, it.Built.Data))
 	})
 	// A patch for a whole kind is a policy where it is shared between builds.
-	if selects || target.Name == "" && (s.Requested || s.Scope.IsComponent) {
+	if selects || isAnyName(target.Name) && (s.Requested || s.Scope.IsComponent) {
 		return nil
 	}
 	finding := s.Child("target").Finding(ruleNoMatch, "the patch has no effect: its target, %s, matches nothing", describeSelector(target))
-	if len(s.Targets) == 0 {
-		finding.Help = insteadOf(s.Candidates, target)
-	}
-	return []model.Finding{finding}
+	return []model.Finding{explain.Unselected(finding, s, "the target", target)}
+}
+
+// isAnyName reports a target's name that says no more than leaving it out.
+func isAnyName(pattern string) bool {
+	return slices.Contains([]string{"", ".*", ".+"}, strings.Trim(pattern, "^$()"))
 }
 
 // mayBeRelabelledBefore reports whether an earlier step than s can have changed
@@ -126,14 +129,13 @@ func unmatchedReplacement(s *ledger.Outcome) []model.Finding {
 	var findings []model.Finding
 	for _, target := range s.Child("targets").Items() {
 		selector := steps.Decode[*types.Selector](target.Child("select").Value)
-		if selector == nil || selector.Name == "" {
+		if selector == nil || isAnyName(selector.Name) {
 			continue
 		}
 		selected := ledger.Replaces(&types.TargetSelector{Select: selector})
 		if !slices.ContainsFunc(s.Candidates, func(it *ledger.Item) bool { return it.Renamed || selected(it) }) {
 			finding := target.Child("select").Finding(ruleNoMatch, "the replacement's target, %s, matches nothing", describeSelector(selector))
-			finding.Help = insteadOf(s.Candidates, selector)
-			findings = append(findings, finding)
+			findings = append(findings, explain.Unselected(finding, s, "the target", selector))
 		}
 	}
 	return findings
@@ -148,12 +150,4 @@ func describeSelector(selector *types.Selector) string {
 		text += fmt.Sprintf(" with annotations %q", selector.AnnotationSelector)
 	}
 	return text
-}
-
-func insteadOf(candidates []*ledger.Item, selector *types.Selector) string {
-	it := ledger.Nearest(candidates, selector.ResId)
-	if it != nil && (selector.Group != "" && selector.Group != it.ID().Group || selector.Version != "" && selector.Version != it.ID().Version) {
-		return ledger.Instead(candidates, selector.ApiVersion(), selector.ResId)
-	}
-	return ledger.Instead(candidates, "", selector.ResId)
 }

@@ -18,6 +18,27 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
+// A Build is one root with everything that it includes.
+type Build struct {
+	builder *Builder
+	// ctx is that of the run, which also bounds the rebuilds that analysis asks for.
+	ctx     context.Context
+	clock   runner.Clock
+	request Request
+
+	*steps.Tree
+	// Record is the ledger as it was last kept.
+	*ledger.Record
+	// sifted holds the patches that have been tried on their own objects.
+	sifted map[*steps.Step]bool
+
+	problems  []model.Finding
+	documents []*source.Document
+	charts    []*model.Unit
+	// secrets are those that came up while the steps were read.
+	secrets secret.Known
+}
+
 func skipNone(*steps.Step) bool { return false }
 
 // unit runs the build, and returns its objects with those that it had to leave out.
@@ -51,8 +72,7 @@ func (b *Build) settle() []*resource.Resource {
 		if err == nil {
 			return resources
 		}
-		// Finding a step takes several runs, each of which has the full time.
-		if !isInterruption(err) && b.clock.Spent > limits.BuildPatience*b.clock.Allowed {
+		if !isInterruption(err) && b.hasSearchedEnough() {
 			b.reportIn(b.Root, b.Root.Finding(model.RuleLimit, "the search for the entries that fail takes longer than the limit of %s of processor time", limits.BuildPatience*b.clock.Allowed))
 		} else if !isInterruption(err) {
 			if err = b.dropCause(err); err == nil {
@@ -69,6 +89,10 @@ func (b *Build) settle() []*resource.Resource {
 		return nil
 	}
 }
+
+// hasSearchedEnough bounds the search for failing steps. That takes several runs,
+// each of which has the full time.
+func (b *Build) hasSearchedEnough() bool { return b.clock.Spent > limits.BuildPatience*b.clock.Allowed }
 
 func (b *Build) giveUp(err error) model.Finding {
 	switch {
@@ -110,25 +134,6 @@ func (b *Build) keepLedger() {
 	if i := slices.IndexFunc(b.Outcomes, func(s *ledger.Outcome) bool { return s.Runaway }); i >= 0 {
 		b.reportIn(b.Outcomes[i].Scope, b.Outcomes[i].Finding(model.RuleLimit, "copies of copies repeat a field more than the limit of %d times", limits.Copies))
 	}
-}
-
-// A Build is one root with everything that it includes.
-type Build struct {
-	builder *Builder
-	// ctx is that of the run, which also bounds the rebuilds that analysis asks for.
-	ctx     context.Context
-	clock   runner.Clock
-	request Request
-
-	*steps.Tree
-	// Record is the ledger as it was last kept.
-	*ledger.Record
-
-	problems  []model.Finding
-	documents []*source.Document
-	charts    []*model.Unit
-	// secrets are those that came up while the steps were read.
-	secrets secret.Known
 }
 
 // run has kustomize build the steps that are neither dropped nor skipped.

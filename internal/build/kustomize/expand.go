@@ -47,7 +47,7 @@ type budget struct {
 // expand reads a request into steps. parent is set for the build of a folder of
 // configurations that another build needs.
 func (b *Builder) expand(ctx context.Context, request Request, parent *expander) *Build {
-	build := &Build{builder: b, ctx: ctx, clock: runner.Clock{Allowed: b.env.BuildTime}, request: request, Tree: &steps.Tree{Files: map[string]string{}}}
+	build := &Build{builder: b, ctx: ctx, clock: runner.Clock{Allowed: b.env.BuildTime}, request: request, sifted: map[*steps.Step]bool{}, Tree: &steps.Tree{Files: map[string]string{}}}
 	x := &expander{Build: build, budget: &budget{}, parent: parent}
 	if parent != nil {
 		x.budget = parent.budget

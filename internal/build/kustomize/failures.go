@@ -3,6 +3,7 @@ package kustomize
 import (
 	"slices"
 	"sort"
+	"strconv"
 
 	"github.com/kval-lint/kval-lint/internal/build/kustomize/explain"
 	"github.com/kval-lint/kval-lint/internal/build/kustomize/ledger"
@@ -13,34 +14,30 @@ import (
 // dropCause reports and drops the step that makes the build fail. It returns an
 // error if it cannot find one.
 func (b *Build) dropCause(failure error) error {
-	if b.dropClashes(failure) || b.dropObstacle(failure) {
+	if b.dropClashes(failure) || b.dropObstacle(failure) || explain.IsOfPatch(failure) && b.siftPatches() {
 		return nil
 	}
-	culprit := b.expectedCulprit(failure)
+	culprit, failure := b.bisect(failure)
 	if culprit == nil {
-		if culprit, failure = b.bisect(failure); culprit == nil {
-			return failure
-		}
+		return failure
 	}
 	if b.dropObstacle(failure) {
 		return nil
 	}
+	b.drop(culprit, failure)
+	if culprit.Patch != nil && !culprit.MayRename() {
+		b.siftPatches()
+	}
+	return nil
+}
+
+// drop leaves out a step that fails, and reports it unless it fails only for
+// want of another.
+func (b *Build) drop(culprit *ledger.Outcome, failure error) {
 	if !explain.IsExcused(culprit, failure) {
 		b.reportIn(culprit.Scope, explain.Findings(culprit, failure)...)
 	}
 	culprit.Dropped = true
-	return nil
-}
-
-// expectedCulprit returns the merge patch that both the ledger and kustomize's
-// error say has no object, which saves the search.
-func (b *Build) expectedCulprit(failure error) *ledger.Outcome {
-	for _, s := range b.Outcomes {
-		if s.Orphan && !s.Dropped && s.Patch != nil && explain.LacksObject(failure, ledger.IDOf(s.Objects[0].Data)) {
-			return s
-		}
-	}
-	return nil
 }
 
 // bisect finds the first step with which the build fails, and that failure.
@@ -80,14 +77,11 @@ func (b *Build) dropClashes(failure error) bool {
 		return false
 	}
 	c := clashing[confirmed].Clash
-	finding := c.At.Finding(steps.RuleBuild, "%q adds %s, which the build already has", secret.Address(c.At.Text()), ledger.Describe(c.Second.ID()))
-	if c.At.Text() == "" {
-		finding = c.At.Finding(steps.RuleBuild, "this entry adds %s, which the build already has", ledger.Describe(c.Second.ID()))
+	name := "this entry"
+	if c.At.Text() != "" {
+		name = strconv.Quote(secret.Address(c.At.Text()))
 	}
-	finding.Notes = append(finding.Notes, steps.Related(c.First.Source(), "defines it first"))
-	if c.First.Source() != c.Second.Source() {
-		finding.Notes = append(finding.Notes, steps.Related(c.Second.Source(), "defines it again"))
-	}
+	finding := explain.Clash(c, name)
 	b.reportIn(c.At.Scope, finding)
 	for _, s := range clashing {
 		if s.Clash.At == c.At || s.Clash.At.Scope == c.At.Scope && s.Clash.At.At().Span == finding.Span {

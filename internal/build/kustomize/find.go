@@ -12,7 +12,6 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/ground/suggest"
-	"github.com/kval-lint/kval-lint/internal/input/inventory"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
@@ -66,18 +65,10 @@ func (x *expander) read(e steps.Entry, name string, target place) (input, bool) 
 		x.report(unreadable(e, name, err))
 		return input{}, false
 	}
-	if !x.request.Unrestricted && x.own.path != "" && !snapshot.Within(x.own.dir.path, target.path) && !x.builder.loadsAnywhere() {
-		finding := e.Finding(steps.RuleBuild, "kustomize does not load %q, because the file is outside the kustomization's folder", name)
-		finding.Help = "move the file, or give its folder a kustomization and list the folder"
-		x.report(finding)
+	if x.own.path != "" && !snapshot.Within(x.own.dir.path, target.path) {
+		x.checkEscape(e, name)
 	}
 	return input{place: target, file: file}, true
-}
-
-// loadsAnywhere reports whether the repository's manifests or scripts say that
-// builds may read files outside their folders, as Flux's always do.
-func (b *Builder) loadsAnywhere() bool {
-	return len(inventory.With(b.env.Repo, inventory.LoadsAnywhere)) > 0
 }
 
 // missing reports a path that leads nowhere. It is no fault where something

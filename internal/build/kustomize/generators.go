@@ -43,7 +43,7 @@ func (x *expander) literalSource(g *steps.Generated, e steps.Entry) string {
 		x.report(e.Finding(steps.RuleBuild, "a literal must have the form KEY=value"))
 		return ""
 	}
-	if !x.addKey(g, key, e.Origin, e.Origin) {
+	if !x.addKey(g, key, steps.GeneratedKey{Name: e.Origin, Value: e.Origin}) {
 		return ""
 	}
 	return e.Text()
@@ -63,7 +63,7 @@ func (x *expander) fileSource(g *steps.Generated, e steps.Entry) string {
 	if strings.Contains(found.file.Text, sopsValue) {
 		start.Trust = source.Unknown
 	}
-	if !x.addKey(g, key, e.Origin, start) {
+	if !x.addKey(g, key, steps.GeneratedKey{Name: e.Origin, Value: start}) {
 		return ""
 	}
 	return key + "=" + x.AddFile(found.saved())
@@ -76,10 +76,11 @@ func (x *expander) envSource(g *steps.Generated, e steps.Entry) string {
 		return ""
 	}
 	for line := 1; line <= found.file.LineCount(); line++ {
-		key, _, _ := strings.Cut(strings.TrimLeftFunc(found.file.Line(line), unicode.IsSpace), "=")
+		text := strings.TrimLeftFunc(found.file.Line(line), unicode.IsSpace)
+		key, _, _ := strings.Cut(text, "=")
 		at := source.Location{Span: found.file.LineSpan(line)}
 		if key != "" && key[0] != '#' {
-			ok = x.addKey(g, key, at, at) && ok
+			ok = x.addKey(g, key, steps.GeneratedKey{Name: at, Value: at, EnvLine: text}) && ok
 		}
 	}
 	if !ok {
@@ -107,14 +108,14 @@ func isMisplacedLiteral(dir place, text, name string) bool {
 	return err != nil && strings.Contains(text, "=") && !strings.ContainsAny(name, "./") && model.Placeholder(name) == ""
 }
 
-func (x *expander) addKey(g *steps.Generated, key string, name, value source.Origin) bool {
+func (x *expander) addKey(g *steps.Generated, key string, written steps.GeneratedKey) bool {
 	if first, repeated := g.Keys[key]; repeated {
 		// The key is not named, since it may be part of a secret.
-		finding := steps.Entry{Origin: name}.Finding(steps.RuleBuild, "generator %q already has this key", g.Name())
+		finding := steps.Entry{Origin: written.Name}.Finding(steps.RuleBuild, "generator %q already has this key", g.Name())
 		finding.Notes = append(finding.Notes, source.Related{Span: first.Name.Locate(nil, source.Value).Span, Message: "sets it first"})
 		x.report(finding)
 		return false
 	}
-	g.Keys[key] = steps.GeneratedKey{Name: name, Value: value}
+	g.Keys[key] = written
 	return true
 }

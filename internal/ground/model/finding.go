@@ -49,6 +49,9 @@ func Crash(at source.Span, cause any) Finding {
 // says when the place is only approximate, and turns a fault in an unknown
 // value into a note.
 func At(location source.Location, rule *Rule, message string) Finding {
+	if location.Cause != "" && rule == RuleMissingField {
+		message += ": " + location.Cause
+	}
 	finding := Finding{Rule: rule, Message: message, Span: location.Span, Notes: slices.Clone(location.Via), Explained: location.Explained}
 	if location.Secret && !location.Span.IsZero() {
 		finding.Hidden = []source.Span{location.Span}

@@ -43,6 +43,8 @@ type Location struct {
 	Trust Trust
 	// Via lists the other places that the field passed through.
 	Via []Related
+	// Cause, if set, is a clause that says how the field came to be at fault.
+	Cause string
 	// Secret is set when the value comes from a secret, or goes into one.
 	Secret bool
 	// Explained is set when a fault in the field only follows from one that has a

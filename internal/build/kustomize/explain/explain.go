@@ -49,7 +49,7 @@ func Findings(s *ledger.Outcome, failure error) []model.Finding {
 	var finding model.Finding
 	switch {
 	case strings.Contains(text, "ID conflict") || strings.Contains(text, "already registered id"):
-		finding = s.Finding(steps.RuleBuild, "this %s entry leaves two objects with the same kind, name and namespace", s.Field)
+		finding = doubled(s)
 	case s.Operation != nil:
 		finding = explainOperation(s, text)
 	case s.Patch != nil && len(s.Objects) > 0:
@@ -93,8 +93,7 @@ func explainReplacement(s *ledger.Outcome, text string) model.Finding {
 	case strings.Contains(text, "nothing selected by"):
 		id := steps.Decode[types.SourceSelector](from.Value).ResId
 		finding := from.Finding(steps.RuleBuild, "the replacement's source is %s, but the build has no such object", ledger.Describe(id))
-		finding.Help = ledger.Instead(s.Candidates, "", id)
-		return finding
+		return Unselected(finding, s, "the source", &types.Selector{ResId: id})
 	case strings.Contains(text, "multiple matches for selector"):
 		return from.Finding(steps.RuleBuild, "the replacement's source matches more than one object")
 	case strings.Contains(text, "is missing for replacement source"):
@@ -120,12 +119,17 @@ func explainEntry(s *ledger.Outcome, text string) (finding model.Finding) {
 	switch {
 	case strings.Contains(text, "cannot merge or replace"):
 		finding = name.Finding(steps.RuleBuild, "there is no %s to %s", s.Objects[0], s.Text("behavior"))
-		finding.Help = ledger.Instead(s.Candidates, "", resid.ResId{Gvk: resid.Gvk{Kind: s.Objects[0].Kind()}, Name: name.Text(), Namespace: s.Text("namespace")})
+		finding = unnamed(finding, s, "the generator", ledger.IDOf(s.Objects[0].Data))
 	case strings.Contains(text, "must be merge or replace"):
 		finding = name.Finding(steps.RuleBuild, `%s exists already; set "behavior: merge" or "behavior: replace"`, s.Objects[0])
+		for _, it := range s.Candidates {
+			if slices.ContainsFunc(it.IDs, ledger.IDOf(s.Objects[0].Data).Equals) {
+				finding.Notes = append(finding.Notes, steps.Related(it.Source(), "defines it first"))
+			}
+		}
 	case s.Field == "replicas" && strings.Contains(text, "does not match a config"):
 		finding = name.Finding(steps.RuleBuild, "replicas are set for %q, but the build has no Deployment, StatefulSet or ReplicaSet of that name", name.Text())
-		finding.Help = ledger.Instead(s.Candidates, "", resid.ResId{Name: name.Text()})
+		finding.Help = ledger.Instead(s.Candidates, resid.ResId{Name: name.Text()})
 	case s.Field != "vars":
 	case strings.Contains(text, "already encountered"):
 		finding = name.Finding(steps.RuleBuild, "var %q is defined twice in the build", name.Text())
@@ -157,11 +161,6 @@ func InReferences(failure error) bool {
 	return strings.Contains(failure.Error(), "updating name reference")
 }
 
-// LacksObject reports the failure of a merge patch that finds no object of a name.
-func LacksObject(failure error, id resid.ResId) bool {
-	return strings.Contains(failure.Error(), "no matches for Id "+id.String())
-}
-
 // IsClash reports the failure over a second resource of a name.
 func IsClash(failure error, id resid.ResId) bool {
 	return strings.Contains(failure.Error(), "already registered id: "+id.String())
@@ -169,3 +168,14 @@ func IsClash(failure error, id resid.ResId) bool {
 
 // RepeatMessage is for a key that a map has twice.
 const RepeatMessage = "key %q is written twice in one map, which kustomize refuses"
+
+var patchFailure = regexp.MustCompile(`no matches for Id|operation does not apply|error in \w+ for path|testing value`)
+
+// IsOfPatch reports the common failures that can only be a patch's.
+func IsOfPatch(failure error) bool { return patchFailure.MatchString(failure.Error()) }
+
+// MayBeElsewhere reports a failure that the step which meets it need not have
+// caused, or that a later step might yet avert.
+func MayBeElsewhere(failure error) bool {
+	return InReferences(failure) || consideredField.MatchString(failure.Error())
+}

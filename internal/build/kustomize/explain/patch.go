@@ -23,8 +23,12 @@ func explainMergePatch(s *ledger.Outcome, text string) model.Finding {
 		address := wrongAddress(s.Candidates, object)
 		finding = model.At(object.Origin.Locate(address.Existing(object.Data), source.Value), steps.RuleBuild,
 			fmt.Sprintf("the patch is for %s, but the build has no such object", object))
-		finding = steps.OnMisspelling(finding, object, address)
-		finding.Help = ledger.Instead(s.Candidates, object.APIVersion(), resid.ResId{Gvk: resid.Gvk{Kind: object.Kind()}, Name: object.Name(), Namespace: object.Namespace()})
+		if misspelt := steps.OnMisspelling(finding, object, address); misspelt.Span != finding.Span {
+			finding = misspelt
+			finding.Help = ledger.Instead(s.Candidates, ledger.IDOf(object.Data))
+		} else {
+			finding = unnamed(finding, s, "the patch", ledger.IDOf(object.Data))
+		}
 		finding.Notes = append(finding.Notes, source.Related{Span: s.At().Span, Message: "lists the patch"})
 	case strings.Contains(text, "multiple matches for Id"):
 		finding = s.Finding(steps.RuleBuild, "the patch is for %s, but more than one object has had that name; give the patch a target", object)

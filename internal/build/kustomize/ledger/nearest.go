@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/resid"
@@ -24,32 +25,38 @@ func Describe(id resid.ResId) string {
 }
 
 // Instead says what the build has that is nearly the object asked for, or "".
-func Instead(candidates []*Item, apiVersion string, id resid.ResId) string {
-	it := Nearest(candidates, id)
-	if it == nil {
+func Instead(candidates []*Item, id resid.ResId) string {
+	if it := nearest(candidates, id); it != nil {
+		return "there is " + Describe(it.IDs[0])
+	}
+	var kinds []string
+	for _, it := range candidates {
+		if it.IDs[0].Name == id.Name && !slices.Contains(kinds, it.IDs[0].Kind) {
+			kinds = append(kinds, it.IDs[0].Kind)
+		}
+	}
+	if len(kinds) == 0 || len(kinds) > maxKinds {
 		return ""
 	}
-	has := it.IDs[0]
-	switch {
-	case apiVersion != "" && has.ApiVersion() != apiVersion:
-		return fmt.Sprintf("there is %s with apiVersion %s", Describe(has), has.ApiVersion())
-	case id.Namespace != "" && has.Namespace == "":
-		return fmt.Sprintf("there is %s without a namespace", Describe(has))
-	}
-	return "there is " + Describe(has)
+	return fmt.Sprintf("what is named %q has kind %s", id.Name, strings.Join(kinds, " or "))
 }
 
-// Nearest returns the item that an id which matches nothing most likely means:
+// maxKinds is the longest list of kinds that is still a hint.
+const maxKinds = 3
+
+// nearest returns the item that an id which matches nothing most likely means:
 // one with the same name, or else of the same kind with a similar name.
-func Nearest(items []*Item, id resid.ResId) *Item {
+func nearest(items []*Item, id resid.ResId) *Item {
 	byName := map[string]*Item{}
 	var otherKind *Item
 	for _, it := range items {
 		for _, had := range it.IDs {
 			if id.Kind == "" || strings.EqualFold(had.Kind, id.Kind) {
 				byName[had.Name] = it
-			} else if _, similar := suggest.Nearest(id.Kind, []string{had.Kind}); similar && had.Name == id.Name {
-				otherKind = it
+			} else if had.Name == id.Name {
+				if _, similar := suggest.Nearest(id.Kind, []string{had.Kind}); similar {
+					otherKind = it
+				}
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,7 +48,7 @@ func (p *pool) applyMergePatch(s *Outcome, object *model.Object) {
 		}
 	}
 	if s.Orphan = s.Orphan || !found; !found && s.Dropped {
-		if meant := Nearest(s.Candidates, id); meant != nil {
+		if meant := nearest(s.Candidates, id); meant != nil {
 			meant.Touches = append(meant.Touches, Touch{Outcome: s, Object: object, Unsure: true})
 		}
 	}
@@ -126,8 +127,10 @@ func Replaces(target *types.TargetSelector) func(*Item) bool {
 // Selection returns a test for the names that a patch's target matches.
 func Selection(target *types.Selector) func(resid.ResId) bool {
 	pattern, err := types.NewSelectorRegex(target)
+	// Most names are no patterns, and every patch asks about every object.
+	isLiteral := target.Name != "" && regexp.QuoteMeta(target.Name) == target.Name
 	return func(id resid.ResId) bool {
-		return err == nil && pattern.MatchGvk(id.Gvk) && pattern.MatchName(id.Name) && pattern.MatchNamespace(id.EffectiveNamespace())
+		return err == nil && (!isLiteral || id.Name == target.Name) && pattern.MatchGvk(id.Gvk) && pattern.MatchName(id.Name) && pattern.MatchNamespace(id.EffectiveNamespace())
 	}
 }
 

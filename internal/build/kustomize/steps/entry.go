@@ -90,6 +90,9 @@ func Encode(value any) string {
 // TextAt returns the scalar at a path as text, or "".
 func TextAt(data any, path ...any) string {
 	value, _ := source.Path(path).Lookup(data)
+	if text, isText := value.(string); isText {
+		return text
+	}
 	if value == nil || source.IsCollection(value) {
 		return ""
 	}

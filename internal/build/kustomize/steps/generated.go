@@ -19,6 +19,8 @@ type Generated struct {
 type GeneratedKey struct {
 	Name  source.Origin
 	Value source.Origin
+	// EnvLine is the line that sets it, if an env file does. It may be a secret.
+	EnvLine string
 }
 
 // AsBuilt stands for a generated value, which is whatever kustomize makes of it.

@@ -36,7 +36,9 @@ func (b blame) atMost(trust source.Trust) blame {
 
 // Locate implements source.Origin.
 func (t *tracer) Locate(path source.Path, part source.Part) source.Location {
-	return t.locate(path, part).Location
+	location := t.locate(path, part).Location
+	location.Cause = t.addedContainer(path)
+	return location
 }
 
 func (t *tracer) locate(path source.Path, part source.Part) blame {
