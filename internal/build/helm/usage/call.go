@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -114,7 +115,10 @@ func (w *walker) run(c *call) {
 	var choices []choice
 	c.stale, c.active = false, true
 	w.frame = frame{place: c.place, running: c, output: &choices, callerGuards: len(c.guards)}
-	w.at, w.dot, w.printed = site{file: c.file}, w.watch(&c.argument), nothing
+	if c.file != nil { // else it is a text, whose uses are placed at its "tpl"
+		w.at = site{file: c.file}
+	}
+	w.dot, w.printed = w.watch(&c.argument), nothing
 	w.bind("$", term{value: w.dot}, false)
 	w.list(c.tree.Root)
 	w.grow(&c.result, w.printed)
@@ -155,6 +159,7 @@ func (w *walker) tpl(text, context value) value {
 			w.use(slices.DeleteFunc(slices.Clone(context), w.contexts.has), Consumed)
 		default:
 			w.contexts.add(context...)
+			w.firstTpl = cmp.Or(w.firstTpl, w.at)
 		}
 	}
 	return result

@@ -49,12 +49,10 @@ func parseChart(root *helm.Chart) *program {
 		if chart.Absent {
 			p.absent = append(p.absent, chart.Name)
 		}
-		usesFiles := false
 		for _, template := range chart.Templates {
 			p.add(namedFile{chart.FullPath() + "/" + template.Name, template.File})
-			usesFiles = usesFiles || strings.Contains(template.File.Text, "Files")
 		}
-		if usesFiles || len(chart.Subcharts) > 0 {
+		if slices.ContainsFunc(Charts(chart), mayReadFiles) {
 			p.addFiles(chart.Files())
 		}
 	}
@@ -76,10 +74,18 @@ func (p *program) add(u namedFile) {
 // few files that a value calls through "tpl" are parsed again.
 func (p *program) dropTrees() { p.parsed = new(once.Map[namedFile, map[string]*parse.Tree]) }
 
+func mayReadFiles(chart *helm.Chart) bool {
+	return slices.ContainsFunc(chart.Templates, func(template helm.Template) bool { return strings.Contains(template.File.Text, "Files") })
+}
+
+// addFiles leaves out those that only quote templates: a README, and any that does
+// not parse, as the comments of a values file seldom do.
 func (p *program) addFiles(files map[string][]byte) {
 	for name, data := range files {
-		// A README quotes templates, but is not run as one.
-		if bytes.Contains(data, []byte("{{")) && !strings.HasPrefix(name, "README") {
+		if !bytes.Contains(data, []byte("{{")) || strings.HasPrefix(name, "README") {
+			continue
+		}
+		if _, err := parseText(name, string(data)); err == nil {
 			p.texts[string(data)] = true
 		}
 	}

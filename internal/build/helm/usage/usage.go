@@ -78,6 +78,7 @@ type Usage struct {
 	walked  walked
 	// contexts are the arguments that "tpl" gets with a text that is not constant.
 	contexts value
+	firstTpl site
 	// texts holds what is walked for each text that has been tried in those contexts.
 	texts sync.Map
 }
@@ -118,7 +119,7 @@ func analyze(ctx context.Context, root *helm.Chart) *Usage {
 	u := &Usage{program: w.program, walked: w.walk(func() { w.chart(root, nil) })}
 	if u.walked.reads != nil {
 		w.seal()
-		u.Uses, u.contexts = w.uses, w.contexts.value
+		u.Uses, u.contexts, u.firstTpl = w.uses, w.contexts.value, w.firstTpl
 	}
 	u.program.dropTrees()
 	return u
@@ -177,7 +178,7 @@ func (u *Usage) walkText(ctx context.Context, text string) walked {
 		return known.(walked)
 	}
 	w := newWalker(u.program, &budget{ctx: ctx})
-	w.isText = true
+	w.isText, w.at = true, u.firstTpl
 	result := w.walk(func() {
 		// One copy stands for all the contexts, and takes what the text sets in them.
 		copied := w.copyOf(u.contexts, nil)

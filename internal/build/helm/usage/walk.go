@@ -22,6 +22,7 @@ type walker struct {
 	moved    map[move]bool
 	// contexts are the arguments that "tpl" gets with a text that is not constant.
 	contexts memberSet
+	firstTpl site
 	// texts are the parsed arguments of "tpl".
 	texts map[string]map[string]*parse.Tree
 	// isText is set for the walk of one value in the contexts of a chart's walk.
@@ -159,8 +160,9 @@ func (w *walker) list(list *parse.ListNode) {
 		return
 	}
 	for _, node := range list.Nodes {
-		w.spend(1)
-		w.at.offset = int(node.Position())
+		if w.spend(1); w.running.file != nil {
+			w.at.offset = int(node.Position())
+		}
 		switch node := node.(type) {
 		case *parse.TextNode:
 			const longestName = 128
