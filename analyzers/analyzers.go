@@ -8,6 +8,7 @@ import (
 	"github.com/kval-lint/kval-lint/analyzers/apiversion"
 	"github.com/kval-lint/kval-lint/analyzers/argosync"
 	"github.com/kval-lint/kval-lint/analyzers/build"
+	"github.com/kval-lint/kval-lint/analyzers/charts"
 	"github.com/kval-lint/kval-lint/analyzers/conformance"
 	"github.com/kval-lint/kval-lint/analyzers/crdstructure"
 	"github.com/kval-lint/kval-lint/analyzers/customresource"
@@ -30,6 +31,7 @@ func All() []*analysis.Analyzer {
 		apiversion.Analyzer,
 		argosync.Analyzer,
 		build.Analyzer,
+		charts.Analyzer,
 		conformance.Analyzer,
 		crdstructure.Analyzer,
 		customresource.Analyzer,

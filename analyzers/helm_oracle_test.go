@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/build/helm/usage"
 	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/fixture"
@@ -42,7 +43,7 @@ func TestOracleHelm(t *testing.T) {
 					if foundIn(findings, unit, "missing-input", "not-checked") {
 						t.Skip("helm would need what is not in the fixture")
 					}
-					render := helmTemplate(t, root, job, unit)
+					render := helmTemplate(t, "helm", root, job, unit)
 					output, err := render()
 					if err != nil && foundIn(findings, unit, "schema-blocks-subchart") {
 						return // Helm fails on this one only while the subchart is switched on
@@ -63,6 +64,45 @@ func TestOracleHelm(t *testing.T) {
 	}
 }
 
+// TestOracleHelm3 renders each chart again as a release of Helm 3, and compares it
+// with the helm3 binary.
+func TestOracleHelm3(t *testing.T) {
+	for _, f := range slices.Concat(fixture.Load(t, "helm"), fixture.Load(t, "values")) {
+		t.Run(f.Name, func(t *testing.T) {
+			root, findings, plan := f.Dir(t), run(t, f.Files, engine.Options{}), planCharts(f.Files)
+			for _, job := range plan.Jobs {
+				unit := job.Unit(t.Context())
+				t.Run(unit.Name, func(t *testing.T) {
+					own, loads := model.StageOf[*helm.Render](unit)
+					if !loads || own.Incomplete || foundIn(findings, unit, "missing-input", "not-checked", "invalid-schema", "chart-kube-version") {
+						t.Skip("the chart is refused, or left out, before the versions differ")
+					}
+					release := own.Release
+					release.Helm = model.Helm3
+					ours := helm.New(plan.Env).Render(t.Context(), release)
+					render := helmTemplate(t, "helm3", root, job, unit)
+					output, err := render()
+					if refused := isRefused(ours); refused != (err != nil) {
+						t.Fatalf("the render fails: %t, but helm says: %v", refused, err)
+					} else if !refused {
+						again, _ := render()
+						compareObjects(t, ours.Objects, objectsIn(output), objectsIn(again))
+					}
+				})
+			}
+		})
+	}
+}
+
+func isRefused(unit *model.Unit) bool {
+	render, _ := model.StageOf[*helm.Render](unit)
+	return slices.ContainsFunc(unit.Problems, func(f model.Finding) bool { return slices.Contains(helmRefusals, f.Rule.ID) }) ||
+		slices.ContainsFunc(usage.Charts(render.Chart), func(chart *helm.Chart) bool {
+			schema := chart.CompiledSchema()
+			return chart.Enabled && schema != nil && schema.Schema != nil && len(schema.Validate(source.Get[any](render.Values, chart.Path...))) > 0
+		})
+}
+
 func foundIn(findings []model.Finding, unit *model.Unit, rules ...string) bool {
 	return slices.ContainsFunc(findings, func(finding model.Finding) bool {
 		units := strings.TrimPrefix(finding.Notes[len(finding.Notes)-1].Message, "found in ")
@@ -70,13 +110,13 @@ func foundIn(findings []model.Finding, unit *model.Unit, rules ...string) bool {
 	})
 }
 
-// helmTemplate returns a function that renders a unit with the helm binary.
-func helmTemplate(t *testing.T, root string, job *job.Job, unit *model.Unit) func() (string, error) {
+// helmTemplate returns a function that renders a unit with a helm binary.
+func helmTemplate(t *testing.T, binary, root string, job *job.Job, unit *model.Unit) func() (string, error) {
 	t.Helper()
 	home := t.TempDir()
 	runHelm := func(args ...string) (string, error) {
 		var complaints bytes.Buffer
-		command := exec.Command("helm", args...)
+		command := exec.Command(binary, args...)
 		command.Dir, command.Env, command.Stderr = filepath.Join(root, path.Dir(job.Home)), []string{"HOME=" + home}, &complaints
 		output, err := command.Output()
 		if err != nil {

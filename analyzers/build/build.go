@@ -21,7 +21,6 @@ var Analyzer = objects.Declare(&analysis.Analyzer{
 	"invalid-chart", "template-error",
 	"missing-source", "missing-values", "not-a-manifest", "bad-substitution",
 	"ignored-text",
-	"chart-kube-version", "exponent-number",
 )...)
 
 func documented(ids ...string) (rules []*model.Rule) {

@@ -7,15 +7,11 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v4/pkg/chart/common"
-	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
 )
-
-// latePatch stands for the newest patch release of a minor version.
-const latePatch = 99
 
 // servedAPIs holds a common.VersionSet for each minor version.
 var servedAPIs sync.Map
@@ -68,30 +64,11 @@ func (r *Render) ownAPIs() []string {
 	return versions
 }
 
-// checkKubeVersion applies the root chart's kubeVersion, as Helm does.
-func (r *Render) checkKubeVersion() []model.Finding {
-	wanted := r.Chart.content.base.Metadata.KubeVersion
-	if wanted == "" {
+// checkKubeRange reports a kubeVersion that no cluster can meet.
+func (r *Render) checkKubeRange() []model.Finding {
+	wanted, at := r.KubeRange()
+	if _, err := semver.NewConstraint(wanted); wanted == "" || err == nil {
 		return nil
 	}
-	at := r.Chart.content.metadata.Locate(source.Path{"kubeVersion"}, source.Value)
-	if at.Span.File.External {
-		at = r.Release.Place()
-	}
-	if _, err := semver.NewConstraint(wanted); err != nil {
-		return []model.Finding{model.At(at, ruleChart, fmt.Sprintf("kubeVersion %q is not a range of versions, so Helm installs the chart nowhere", wanted))}
-	}
-	version := r.input.Top["Capabilities"].(*common.Capabilities).KubeVersion
-	anyPatch := r.Release.KubeVersion == "" && r.env.API.Patch == 0
-	if chartutil.IsCompatibleRange(wanted, version.String()) ||
-		anyPatch && chartutil.IsCompatibleRange(wanted, fmt.Sprintf("1.%d.%d", r.env.API.Minor, latePatch)) {
-		return nil
-	}
-	message := fmt.Sprintf("the chart's kubeVersion %q rules out Kubernetes %s.%s", wanted, version.Major, version.Minor)
-	if !r.env.VersionChosen && r.Release.KubeVersion == "" {
-		finding := model.At(at, model.RuleUnknownValue, message+", which is only the default")
-		finding.Help = "name your cluster's version with --kubernetes-version"
-		return []model.Finding{finding}
-	}
-	return []model.Finding{model.At(at, ruleKubeVersion, message)}
+	return []model.Finding{model.At(at, ruleChart, fmt.Sprintf("kubeVersion %q is not a range of versions, so Helm installs the chart nowhere", wanted))}
 }

@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -135,11 +134,12 @@ func (p part) content(path source.Path) source.Span {
 	return p.File.Span(start, end)
 }
 
-// hookEvents are those that Helm knows. It drops an object that names another.
-var hookEvents = []release.HookEvent{
-	release.HookPreInstall, release.HookPostInstall, release.HookPreDelete, release.HookPostDelete,
-	release.HookPreUpgrade, release.HookPostUpgrade, release.HookPreRollback, release.HookPostRollback,
-	release.HookTest, "test-success",
+// HookEvents are those that Helm knows. It drops an object that names another. The
+// others stay in the unit with their annotation.
+var HookEvents = []string{
+	release.HookPreInstall.String(), release.HookPostInstall.String(), release.HookPreDelete.String(), release.HookPostDelete.String(),
+	release.HookPreUpgrade.String(), release.HookPostUpgrade.String(), release.HookPreRollback.String(), release.HookPostRollback.String(),
+	release.HookTest.String(), "test-success",
 }
 
 var hookPath = source.Path{"metadata", "annotations", release.HookAnnotation}
@@ -152,7 +152,7 @@ func (p part) hook() (isTest bool, unknown *string) {
 	}
 	for event := range strings.SplitSeq(events, ",") {
 		event = strings.ToLower(strings.TrimSpace(event))
-		if !slices.Contains(hookEvents, release.HookEvent(event)) {
+		if !slices.Contains(HookEvents, event) {
 			return false, &event
 		}
 		isTest = isTest || strings.HasPrefix(event, string(release.HookTest))
@@ -178,11 +178,7 @@ func (r *Render) checkManifests() []model.Finding {
 			findings = append(findings, m.syntaxError()...)
 			continue
 		}
-		if _, unknown := m.hook(); unknown != nil {
-			message := fmt.Sprintf("Helm leaves this object out, because it has no hook called %q", *unknown)
-			findings = append(findings, model.At(m.Locate(hookPath, source.Value), model.RuleNotChecked, message))
-		}
-		findings = slices.Concat(findings, m.repeatedKeys(), m.exponents())
+		findings = append(findings, m.repeatedKeys()...)
 	}
 	return findings
 }

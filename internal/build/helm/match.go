@@ -154,17 +154,6 @@ func (m *manifest) contributors(writer templates.Segment, field source.Path, tex
 	return paths
 }
 
-func (r *Render) findNumber(reads []templates.Read, number float64) (found source.Path, isFound bool) {
-	for _, read := range reads {
-		source.Walk(r.value(read.Path), read.Path, func(path source.Path, value any) {
-			if !isFound && value == number {
-				found, isFound = path, true
-			}
-		})
-	}
-	return found, isFound
-}
-
 // blameCopiedText follows YAML that an action copied out of a string value or
 // one of the chart's files to its line there.
 func (m *manifest) blameCopiedText(writer templates.Segment) (blame, bool) {

@@ -37,10 +37,17 @@ func (m *manifest) Locate(path source.Path, part source.Part) source.Location {
 	if part == source.Value && strings.Contains(source.Get[string](m.Data, path...), templates.Awaited) {
 		return m.explained() // the value that is not set has a finding of its own
 	}
+	var location source.Location
 	if span, isLiteral := m.literalType(path, part); isLiteral {
-		return source.Location{Span: span}
+		location.Span = span
+	} else {
+		location = m.place(m.blame(path, part), path)
 	}
-	return m.place(m.blame(path, part), path)
+	if m.isOtherUnderHelm3(path, part) {
+		location.Trust = source.Unknown
+		location.Via = append(slices.Clip(location.Via), source.Related{Message: "Helm 3 renders this otherwise, and the repository does not show which Helm installs it"})
+	}
+	return location
 }
 
 // literalType finds a kind or apiVersion whose line is in the template just once.

@@ -19,11 +19,9 @@ import (
 
 // The rules that building a chart can report, beside those in package model.
 var (
-	ruleChart       = model.Documented("invalid-chart")
-	ruleKubeVersion = model.Documented("chart-kube-version")
-	ruleTemplate    = model.Documented("template-error")
-	ruleRequired    = model.ForAuthors("required-value")
-	ruleExponent    = model.ForAuthors("exponent-number")
+	ruleChart    = model.Documented("invalid-chart")
+	ruleTemplate = model.Documented("template-error")
+	ruleRequired = model.ForAuthors("required-value")
 )
 
 // A Builder finds, loads and renders charts. It is safe for concurrent use.

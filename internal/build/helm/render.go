@@ -89,6 +89,9 @@ type Render struct {
 	violations func() []jsonschema.Violation
 	secrets    func() []source.Path
 	installers func() []*source.File
+	// underHelm3 is set if either Helm may install the release. It gives nil if
+	// Helm 3 cannot merge the values.
+	underHelm3 func() *Render
 	reruns     once.Map[string, *templates.Result]
 }
 
@@ -109,15 +112,16 @@ func (b *Builder) Render(ctx context.Context, release Release) *model.Unit {
 	if r.Chart == nil {
 		return unit
 	}
-	unit.Stages = []model.Stage{r}
 	if r.Values != nil && !r.Chart.Library {
-		r.run(ctx)
+		if r.run(ctx); release.Helm == model.EitherHelm {
+			r = r.orHelm3(ctx)
+		}
 		unit.Objects = r.objects()
-		unit.Problems = slices.Concat(unit.Problems, r.checkKubeVersion(), r.failures(), r.checkManifests())
+		unit.Problems = slices.Concat(unit.Problems, r.checkKubeRange(), r.checkFunctions(), r.failures(), r.checkManifests())
 	} else if r.Chart.Library && release.own == (authored{}) {
 		unit.Problems = append(unit.Problems, model.At(release.Place(), ruleChart, "a library chart cannot be installed"))
 	}
-	unit.Problems = append(unit.Problems, r.repeatedValues()...)
+	unit.Stages, unit.Problems = []model.Stage{r}, append(unit.Problems, r.repeatedValues()...)
 	for chart := range r.Chart.enabled() {
 		if !chart.Absent && !release.SkipCRDs {
 			unit.Documents = append(unit.Documents, chart.content.crds()...)
@@ -140,6 +144,9 @@ func newRender(env job.Env, release Release) (*Render, []model.Finding) {
 	r.Chart = root
 	if len(release.ReplaceDefaults) > 0 {
 		root.Defaults = replacedDefaults(release.ReplaceDefaults)
+	}
+	if r.isHelm3() {
+		release.Layers = r.keepFirstDocuments(release.Layers)
 	}
 	overrides, layers, problems := mergeLayers(release.Layers)
 	r.Layers = layers
@@ -190,6 +197,9 @@ func (r *Render) coalesce(overrides map[string]any) error {
 	}
 	r.Values = top["Values"].(common.Values)
 	r.input = templates.Input{Set: &r.loaded.templates, Chart: r.Chart.runnable, Top: top, Time: r.env.BuildTime}
+	if r.isHelm3() {
+		return r.adoptHelm3(overrides)
+	}
 	return nil
 }
 

@@ -34,6 +34,7 @@ func (r release) install() deploy.Install {
 	settings := helm.Release{
 		Name: r.attribute("name").text(), Namespace: r.attribute("namespace").text(), Layers: values.Layers,
 		SkipCRDs: r.attribute("skip_crds").text() == "true", SkipTests: true,
+		Helm: model.Helm3, // the provider links it
 	}
 	install := deploy.Install{
 		Chart:   chart,

@@ -2,6 +2,7 @@ package templates
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -36,6 +37,7 @@ func (p *pass) functions() template.FuncMap {
 		}
 	}
 	functions["deepCopy"], functions["mustDeepCopy"] = p.deepCopy, p.deepCopy
+	maps.Copy(functions, p.input.Functions)
 	if p.recorder == nil {
 		return functions
 	}
@@ -65,7 +67,9 @@ func (p *pass) enter(id int, dot any) bool {
 		if p.skip(p.template) || p.input.Only != "" && p.template != p.input.Only {
 			return false
 		}
-		p.started[p.template] = true
+		if p.started[p.template] = true; p.input.Scope != nil {
+			p.input.Scope(p.template, fieldsOf(dot))
+		}
 	}
 	if p.depth++; p.depth > limits.Nesting {
 		p.stop(overCalls)

@@ -39,6 +39,8 @@ type Program struct {
 	guarded []byte
 	traced  func() []byte
 	defines bool
+	// sites are all that are in the file.
+	sites []*Site
 	// branches are in the order in which they start.
 	branches []branch
 }
@@ -70,7 +72,7 @@ func (s *Set) Parse(file *source.File) (*Program, *ParseError) {
 	if _, err := parser.Parse(file.Text, "", "", trees); err != nil {
 		return nil, explainParseError(file, err)
 	}
-	reader := &siteReader{set: s, file: file}
+	reader, first := &siteReader{set: s, file: file}, len(s.sites)
 	var bodies []body
 	for _, name := range slices.Sorted(maps.Keys(trees)) {
 		bodies = append(bodies, reader.body(name, trees[name].Root))
@@ -81,13 +83,28 @@ func (s *Set) Parse(file *source.File) (*Program, *ParseError) {
 	if reader.failure != nil {
 		return nil, reader.failure
 	}
-	program := &Program{defines: len(bodies) > 1}
+	program := &Program{defines: len(bodies) > 1, sites: slices.Clone(s.sites[first:])}
 	program.guarded, program.branches = emit(bodies, false)
 	program.traced = sync.OnceValue(func() []byte {
 		text, _ := emit(bodies, true)
 		return text
 	})
 	return program, nil
+}
+
+// FirstCall finds a call of any of some functions. The program may be nil.
+func (p *Program) FirstCall(functions []string) (name string, at source.Span, found bool) {
+	if p == nil {
+		return "", source.Span{}, false
+	}
+	for _, site := range p.sites {
+		for _, name := range site.functions {
+			if slices.Contains(functions, name) {
+				return name, site.Span, true
+			}
+		}
+	}
+	return "", source.Span{}, false
 }
 
 // Parses reports whether text is a template.

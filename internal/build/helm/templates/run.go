@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"text/template"
 	"time"
 
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -35,6 +36,10 @@ type Input struct {
 	Chart func(text Text) *chartv2.Chart
 	// Top is what Helm's engine takes for values. It is not changed.
 	Top common.Values
+	// Scope, if set, may change the top scope before a template runs in it.
+	Scope func(template string, scope map[string]any)
+	// Functions replace Helm's.
+	Functions template.FuncMap
 	// Time bounds the processor time of the whole run.
 	Time time.Duration
 	// Only, if set, is the one template to run.
