@@ -24,7 +24,7 @@ func (b *Build) dropCause(failure error) error {
 	if b.dropObstacle(failure) {
 		return nil
 	}
-	b.drop(culprit, failure)
+	b.drop(culprit, failure, nil)
 	if culprit.Patch != nil && !culprit.MayRename() {
 		b.siftPatches()
 	}
@@ -33,9 +33,9 @@ func (b *Build) dropCause(failure error) error {
 
 // drop leaves out a step that fails, and reports it unless it fails only for
 // want of another.
-func (b *Build) drop(culprit *ledger.Outcome, failure error) {
+func (b *Build) drop(culprit *ledger.Outcome, failure error, before []map[string]any) {
 	if !explain.IsExcused(culprit, failure) {
-		b.reportIn(culprit.Scope, explain.Findings(culprit, failure)...)
+		b.reportIn(culprit.Scope, explain.Findings(culprit, failure, before)...)
 	}
 	culprit.Dropped = true
 }
@@ -69,7 +69,10 @@ func (b *Build) bisect(failure error) (*ledger.Outcome, error) {
 // has confirmed the ledger's first clash, all are dropped together: a base that
 // is included twice has one for each object, and is one fault.
 func (b *Build) dropClashes(failure error) bool {
-	clashing := slices.DeleteFunc(slices.Clone(b.Outcomes), func(s *ledger.Outcome) bool { return s.Clash == nil || s.Field != "resources" })
+	clashing := slices.DeleteFunc(slices.Clone(b.Outcomes), func(s *ledger.Outcome) bool {
+		// A generator that meets its own kustomization's object has an error of its own.
+		return s.Clash == nil || s.Field != "resources" && s.Clash.At == s
+	})
 	confirmed := slices.IndexFunc(clashing, func(s *ledger.Outcome) bool {
 		return explain.IsClash(failure, s.Clash.Second.ID())
 	})

@@ -25,7 +25,8 @@ func (b *Build) objects(resources []*resource.Resource) []*model.Object {
 	schemas := map[string]any{}
 	for _, s := range b.Steps {
 		if s.Manifest != nil && !s.Dropped {
-			maps.Copy(schemas, s.Manifest.Schemas())
+			_, lacking := s.Document()
+			maps.Copy(schemas, lacking)
 		}
 	}
 	objects, faults := make([]*model.Object, len(resources)), make([][]outputFault, len(resources))

@@ -1,6 +1,8 @@
 package kustomize
 
 import (
+	"sigs.k8s.io/kustomize/api/resource"
+
 	"github.com/kval-lint/kval-lint/internal/build/kustomize/explain"
 	"github.com/kval-lint/kval-lint/internal/build/kustomize/ledger"
 	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
@@ -21,13 +23,9 @@ func (b *Build) siftPatches() (found bool) {
 	for size := 1; len(patches) > 0 && !b.hasSearchedEnough(); {
 		batch := patches[:min(size, len(patches))]
 		needed := slicer.Slice(batch)
-		try := func() error {
-			_, err := b.run(func(s *steps.Step) bool { return !needed[s] })
-			return err
-		}
 		var failure error
 		if needed != nil {
-			failure = try()
+			_, failure = b.runOnly(needed)
 		}
 		switch {
 		case isInterruption(failure):
@@ -48,10 +46,32 @@ func (b *Build) siftPatches() (found bool) {
 		if batch[0].MayRename() {
 			return found // without it, the ledger of the steps after it is out of date
 		}
-		if delete(needed, batch[0].Step); !explain.MayBeElsewhere(failure) && (len(needed) == 0 || try() == nil) {
-			b.drop(batch[0], failure)
-			found = true
-		}
+		found = b.dropIfAtFault(batch[0], needed, failure) || found
 	}
 	return found
+}
+
+func (b *Build) runOnly(needed map[*steps.Step]bool) ([]*resource.Resource, error) {
+	return b.run(func(s *steps.Step) bool { return !needed[s] })
+}
+
+// dropIfAtFault drops a patch that fails with the steps that it needs, if those
+// build without it.
+func (b *Build) dropIfAtFault(s *ledger.Outcome, needed map[*steps.Step]bool, failure error) bool {
+	delete(needed, s.Step)
+	resources, err := b.runOnly(needed)
+	if err != nil || explain.MayBeElsewhere(failure) {
+		return false
+	}
+	var before []map[string]any
+	// Further objects are there only for other steps, and cannot be told apart.
+	if s.Operation != nil && len(resources) == len(s.Targets) {
+		for _, built := range resources {
+			if data, _ := new(converter).convert(built.YNode()).(map[string]any); ledger.HasMetadata(s.Patch.Target, data) {
+				before = append(before, data)
+			}
+		}
+	}
+	b.drop(s, failure, before)
+	return true
 }

@@ -39,7 +39,8 @@ func overlap(earlier, later string) bool {
 }
 
 // Findings puts kustomize's error in the user's terms, at the step's own text.
-func Findings(s *ledger.Outcome, failure error) []model.Finding {
+// before holds the step's objects as it finds them, where those are known.
+func Findings(s *ledger.Outcome, failure error, before []map[string]any) []model.Finding {
 	text := failure.Error()
 	if strings.Contains(text, "already defined at line") {
 		if repeats := repeatsIn(s); len(repeats) > 0 {
@@ -51,7 +52,7 @@ func Findings(s *ledger.Outcome, failure error) []model.Finding {
 	case strings.Contains(text, "ID conflict") || strings.Contains(text, "already registered id"):
 		finding = doubled(s)
 	case s.Operation != nil:
-		finding = explainOperation(s, text)
+		finding = explainOperation(s, text, before)
 	case s.Patch != nil && len(s.Objects) > 0:
 		finding = explainMergePatch(s, text)
 	case s.Field == "replacements":
@@ -95,7 +96,11 @@ func explainReplacement(s *ledger.Outcome, text string) model.Finding {
 		finding := from.Finding(steps.RuleBuild, "the replacement's source is %s, but the build has no such object", ledger.Describe(id))
 		return Unselected(finding, s, "the source", &types.Selector{ResId: id})
 	case strings.Contains(text, "multiple matches for selector"):
-		return from.Finding(steps.RuleBuild, "the replacement's source matches more than one object")
+		finding := from.Finding(steps.RuleBuild, "the replacement's source matches more than one object")
+		if len(s.Targets) > 1 {
+			finding.Message += fmt.Sprintf(", such as %s and %s", ledger.Describe(s.Targets[0].IDs[0]), ledger.Describe(s.Targets[1].IDs[0]))
+		}
+		return finding
 	case strings.Contains(text, "is missing for replacement source"):
 		return from.Child("fieldPath").Finding(steps.RuleBuild, "the replacement's source has no field %s", from.Text("fieldPath"))
 	case strings.Contains(text, "is out of bounds for value"):

@@ -116,12 +116,12 @@ func differentShape(ours, theirs any, ourPath, theirPath source.Path) (source.Pa
 	return nil, nil, false
 }
 
-func explainOperation(s *ledger.Outcome, text string) model.Finding {
+func explainOperation(s *ledger.Outcome, text string, before []map[string]any) model.Finding {
 	operation := *s.Operation
 	op, path := operation.Text("op"), operation.Text("path")
 	_, hasValue := operation.Fields()["value"]
 	var finding model.Finding
-	switch {
+	switch lost := lostPointer(s, before); {
 	case strings.Contains(text, "accumulated size increase"):
 		finding = operation.Finding(model.RuleLimit, "the patch copies more than the limit of %d MiB", limits.CopiedBytes>>20)
 	case op == "":
@@ -134,6 +134,8 @@ func explainOperation(s *ledger.Outcome, text string) model.Finding {
 		finding = operation.Child("path").Finding(steps.RuleBuild, `JSON patch path %q must start with "/" and have "/" between its parts`, path)
 	case op == "test":
 		finding = operation.Child("path").Finding(steps.RuleBuild, "the JSON patch's test of %s fails", path)
+	case lost.Message != "" && op != "move" && op != "copy" && patchFailure.MatchString(text):
+		finding = lost
 	case strings.Contains(text, "index") || strings.Contains(text, "strconv"):
 		finding = operation.Child("path").Finding(steps.RuleBuild, "the JSON patch cannot %s %s: the list has no such item", op, path)
 	case op == "move" || op == "copy":
@@ -147,7 +149,7 @@ func explainOperation(s *ledger.Outcome, text string) model.Finding {
 		finding = model.At(steps.Wanting(operation, "value"), steps.RuleBuild, "the JSON patch leaves the object without a name, which kustomize needs")
 	case op == "add":
 		finding = operation.Child("path").Finding(steps.RuleBuild, "the JSON patch cannot add %s: the object has no %s", path, path[:strings.LastIndex(path, "/")])
-		finding.Help = `add the parent first; write a "/" inside a key as "~1"`
+		finding.Help = addParentFirst
 	default:
 		finding = operation.Child("path").Finding(steps.RuleBuild, "the JSON patch cannot %s %s: the object has no such field", op, path)
 	}

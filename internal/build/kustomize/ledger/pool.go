@@ -35,7 +35,7 @@ func Keep(t *steps.Tree) *Record {
 	}
 	r.Items = p.items
 	for _, s := range t.Steps {
-		s.NeedsSchemas = false
+		s.NeedsSchemas, s.SchemaPointers = false, nil
 		r.Outcomes = append(r.Outcomes, r.byStep[s])
 	}
 	r.keepSchemas(t.Files)
@@ -189,6 +189,15 @@ func (p *pool) transform(s *Outcome) {
 func (r *Record) keepSchemas(files map[string]string) {
 	for _, s := range r.Outcomes {
 		switch {
+		case s.Operation != nil && slices.Contains([]string{"add", "remove", "replace"}, s.Operation.Text("op")):
+			parts := steps.Pointer(s.Operation.Text("path"))
+			if i := slices.Index(parts, steps.SchemaKey); i >= 0 {
+				// What is set or removed need not be opened, only the map or list that holds it.
+				rest := append(parts[i+1:max(len(parts)-1, i+1)], steps.NoKey)
+				for _, it := range s.Targets {
+					it.Touches[0].SchemaPointers = append(it.Touches[0].SchemaPointers, rest)
+				}
+			}
 		case s.Patch != nil && s.Patch.File != nil && len(s.Targets) > 0 && strings.Contains(s.Patch.File.Text, steps.SchemaKey):
 			for _, it := range s.Targets {
 				it.Touches[0].NeedsSchemas = true

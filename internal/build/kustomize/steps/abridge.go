@@ -18,6 +18,9 @@ const (
 	SchemaToken = "kval-lint-abridged-schema-"
 )
 
+// NoKey ends a pointer that opens a map, but none of its fields.
+const NoKey = "\x00"
+
 // An abridgement is a document's text without its schemas, and those schemas by
 // token. It is zero for a document that has to be given whole.
 type abridgement struct {
@@ -45,6 +48,41 @@ func abridge(doc *source.Document) abridgement {
 		return abridgement{}
 	}
 	return abridgement{text: text, schemas: schemas}
+}
+
+// opened returns the abridgement with the schemas written out along some pointers,
+// and in full where those end. The maps beside the way stay tokens.
+func (a abridgement) opened(pointers [][]string) abridgement {
+	if len(pointers) == 0 {
+		return a
+	}
+	open := abridgement{text: a.text, schemas: map[string]any{}}
+	for token, schema := range a.schemas {
+		open.text = strings.Replace(open.text, Encode(token), Encode(open.prune(schema, token, pointers)), 1)
+	}
+	return open
+}
+
+func (a abridgement) prune(value any, token string, pointers [][]string) any {
+	fields, isMap := value.(map[string]any)
+	if !isMap || slices.ContainsFunc(pointers, func(rest []string) bool { return len(rest) == 0 }) {
+		return value
+	}
+	if len(pointers) == 0 {
+		a.schemas[token] = value
+		return token
+	}
+	pruned := make(map[string]any, len(fields))
+	for i, key := range SortedKeys(fields) {
+		var below [][]string
+		for _, pointer := range pointers {
+			if pointer[0] == key {
+				below = append(below, pointer[1:])
+			}
+		}
+		pruned[key] = a.prune(fields[key], token+"/"+strconv.Itoa(i), below)
+	}
+	return pruned
 }
 
 // cutSchemas replaces each block below schemaKey by a token that no other

@@ -72,7 +72,8 @@ func (l *writer) give(steps []*Step) (given any, taken int) {
 	given, taken = first.Given, 1
 	switch {
 	case first.Manifest != nil:
-		given = l.add(first.Manifest.text(first.NeedsSchemas))
+		text, _ := first.Document()
+		given = l.add(text)
 	case first.Operation != nil:
 		operations := []any{first.Operation.Value}
 		for ; taken < len(steps) && steps[taken].Patch == first.Patch; taken++ {

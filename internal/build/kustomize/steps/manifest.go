@@ -22,9 +22,6 @@ func NewManifest(doc *source.Document) *Manifest {
 	return &Manifest{Doc: doc, Objects: ObjectsIn(doc), abridged: sync.OnceValue(func() abridgement { return abridge(doc) })}
 }
 
-// Schemas returns the CRD schemas that kustomize is not given, by their tokens.
-func (m *Manifest) Schemas() map[string]any { return m.abridged().schemas }
-
 // ObjectsIn returns the objects of a document, which may be a List.
 func ObjectsIn(doc *source.Document) []*model.Object {
 	if len(doc.Fields()) == 0 {
@@ -33,12 +30,15 @@ func ObjectsIn(doc *source.Document) []*model.Object {
 	return model.Objects(doc.Fields(), doc)
 }
 
-// text returns what kustomize is given.
-func (m *Manifest) text(needsSchemas bool) string {
-	if short := m.abridged(); !needsSchemas && short.text != "" {
-		return short.text
+// Document returns the text of a resource that kustomize is given, and the parts
+// of CRD schemas that it lacks, by their tokens.
+func (s *Step) Document() (text string, schemas map[string]any) {
+	short := s.Manifest.abridged()
+	if s.NeedsSchemas || short.text == "" {
+		return s.Manifest.Doc.Text(), nil
 	}
-	return m.Doc.Text()
+	short = short.opened(s.SchemaPointers)
+	return short.text, short.schemas
 }
 
 // OnMisspelling moves a finding on an absent field to the key that misspells the

@@ -84,6 +84,8 @@ type Step struct {
 	Reported source.Path
 	// NeedsSchemas is set for a CRD that must not be abridged.
 	NeedsSchemas bool
+	// SchemaPointers lead from the top of its schemas to all that JSON patches touch there.
+	SchemaPointers [][]string
 }
 
 // AddFile makes text readable to kustomize, and returns its name.
