@@ -14,8 +14,9 @@ import (
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"kval-lint": func() { driver.Main(analyzers.All()...) },
-		"team-lint": Example,
+		"kval-lint":     func() { driver.Main(analyzers.All()...) },
+		"team-lint":     Example,
+		"careless-lint": func() { driver.Main(append(analyzers.All(), careless)...) },
 	})
 }
 

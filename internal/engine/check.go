@@ -63,6 +63,7 @@ func (c *check) run(ctx context.Context) []outcome {
 			c.options.Progress(int(done.Add(1)), len(tasks))
 		}
 	})
+	c.guardOwners(ctx, tasks)
 	outcomes := make([]outcome, len(tasks))
 	for i, t := range tasks {
 		outcomes[i] = t.outcome

@@ -1,8 +1,11 @@
 package engine
 
 import (
+	"context"
 	"slices"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
@@ -20,6 +23,49 @@ func guard(findings []unitFinding, open func() *secret.Gate) {
 		}
 		found.Finding = found.Through(gate)
 	}
+}
+
+// guardOwners passes a task's findings through the gates of the jobs that its objects
+// ask for, since only a release knows which of its inline values go into a Secret.
+func (c *check) guardOwners(ctx context.Context, tasks []*task) {
+	below := map[*job.Job][]*job.Job{}
+	for _, j := range c.Plan().Jobs {
+		if j.Above != nil && j.Owner != nil {
+			below[j.Above] = append(below[j.Above], j)
+		}
+	}
+	c.env.InParallel(ctx, len(tasks), func(i int) {
+		t, faulty := tasks[i], map[string]bool{}
+		for _, found := range t.findings {
+			// That note is on a kind, and most owners have it.
+			if found.Rule != model.RuleMissingSchema {
+				faulty[found.Span.File.Path] = true
+			}
+		}
+		for _, j := range below[t.Job] {
+			if len(faulty) == 0 || !isWrittenIn(j.Owner, faulty) {
+				continue
+			}
+			if unit := c.Unit(j); unit != nil {
+				guard(t.findings, unit.Gate)
+			}
+			if c.once {
+				j.Release()
+			}
+		}
+	})
+}
+
+// isWrittenIn reports whether one of some files names an object or sets a field of its spec.
+func isWrittenIn(object *model.Object, files map[string]bool) bool {
+	paths := []source.Path{{"kind"}}
+	for key := range source.Get[map[string]any](object.Data, "spec") {
+		paths = append(paths, source.Path{"spec", key})
+	}
+	return slices.ContainsFunc(paths, func(path source.Path) bool {
+		at := object.Origin.Locate(path, source.Key).Span
+		return !at.IsZero() && files[at.File.Path]
+	})
 }
 
 // shareSecrecy applies what one unit knows of a line to the findings that others

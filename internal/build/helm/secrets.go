@@ -123,6 +123,10 @@ func (r *Render) Secrets() secret.Known {
 	known := secret.Known{MayHold: r.setsSecretKey()}
 	add := func(layer Layer, prefix source.Path) {
 		source.Walk(layer.Values, nil, func(path source.Path, data any) {
+			if data == nil && layer.Sensitive {
+				// A value in braces is read as a key.
+				known.Values = append(known.Values, secret.Value{Data: path.Key(), Incidental: true})
+			}
 			if source.IsCollection(data) || source.IsEmpty(data) {
 				return
 			}

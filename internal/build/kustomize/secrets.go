@@ -8,12 +8,17 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-// Secrets implements model.SecretHolder with the inputs of secret generators, and
-// the patches that reach a Secret.
+// Secrets implements model.SecretHolder with the inputs of secret generators, the
+// patches that reach a Secret, and the Secrets as they were read.
 func (b *Build) Secrets() secret.Known {
 	known := secret.Known{Files: b.secrets.Files, Spans: slices.Clone(b.secrets.Spans)}
 	isSecret := func(it *ledger.Item) bool { return it.ID().Kind == "Secret" }
 	for _, s := range b.Outcomes {
+		for _, object := range s.Objects {
+			if s.Manifest != nil && object.Kind() == "Secret" {
+				known.Objects = append(known.Objects, secret.Object{Data: object.Data, Origin: object.Origin})
+			}
+		}
 		switch {
 		case s.Field == "secretGenerator":
 			for _, literal := range s.Child("literals").Items() {

@@ -88,7 +88,12 @@ func filter(findings []model.Finding, comments []comment) (kept []model.Finding,
 
 func unused(comments []comment, policy rules.Policy) (findings []model.Finding) {
 	report := func(span source.Span, message, help string) {
-		findings = append(findings, model.Finding{Rule: ruleUnused, Span: span, Message: message, Help: help})
+		finding := model.Finding{Rule: ruleUnused, Span: span, Message: message, Help: help}
+		// No unit's gate sees this finding, and only one could tell if a value before the comment is secret.
+		if line := span.File.LineSpan(span.File.LineAt(span.Start)); !directive.MatchString(line.Text()) {
+			finding.Hidden = []source.Span{line}
+		}
+		findings = append(findings, finding)
 	}
 	for _, c := range comments {
 		if c.inString {

@@ -25,14 +25,7 @@ func (u *Unit) Gate() *secret.Gate {
 	if u.Deployment != nil {
 		known = append(known, secret.Known{Spans: u.SecretLines})
 	}
-	objects := secretObjects(u)
-	// A Secret may be read and not be built, as one that is local to kustomize.
-	for _, document := range u.Documents {
-		if source.Get[string](document.Data, "kind") == "Secret" {
-			objects = append(objects, secret.Object{Data: document.Data, Origin: document})
-		}
-	}
-	return secret.NewGate(objects, known...)
+	return secret.NewGate(secretObjects(u), known...)
 }
 
 // GateOfObjects returns a gate for what the objects of many units show.
@@ -70,21 +63,12 @@ func (f Finding) HidesLine() bool {
 
 // Through returns the finding without the secrets that a gate knows.
 func (f Finding) Through(gate *secret.Gate) Finding {
-	hidden := slices.Clip(f.Hidden)
-	if gate.Hides(f.Span) {
-		hidden = append(hidden, f.Span.File.LineSpan(f.Span.File.LineAt(f.Span.Start)))
+	if f.Hidden = slices.Clip(f.Hidden); gate.Hides(f.Span) {
+		f.Hidden = append(f.Hidden, f.Span.File.LineSpan(f.Span.File.LineAt(f.Span.Start)))
 	}
-	f.Hidden = hidden
-	onSecret := f.HidesLine()
-	scrub := func(text string) string {
-		if onSecret {
-			text = gate.ScrubDerived(text)
-		}
-		return gate.Scrub(text, f.Span)
-	}
-	f.Message, f.Help, f.Notes = scrub(f.Message), scrub(f.Help), slices.Clone(f.Notes)
+	f.Message, f.Help, f.Notes = gate.Scrub(f.Message, f.Span), gate.Scrub(f.Help, f.Span), slices.Clone(f.Notes)
 	for i, note := range f.Notes {
-		if f.Notes[i].Message = scrub(note.Message); !note.Span.IsZero() {
+		if f.Notes[i].Message = gate.Scrub(note.Message, f.Span); !note.Span.IsZero() {
 			f.Notes[i].Message = gate.Scrub(f.Notes[i].Message, note.Span)
 		}
 	}

@@ -108,12 +108,20 @@ func mask(root, value any, path source.Path, scalar func(source.Path, any) any) 
 // inKey finds a value that a slip has made part of its key, as in "password:hunter2".
 func inKey(root any, path source.Path) []extent {
 	key := path.Key()
+	if key == "" {
+		return nil
+	}
+	value, _ := path.Lookup(root)
+	// A value in braces is a map of one key, which is no field's name.
+	if value == nil && len(path) > 1 && !isWord(strings.ToLower(key)) && len(source.Get[map[string]any](root, path.Parent()...)) == 1 &&
+		(isNamed(root, path.Parent()) || len(path) > 2 && inSecret(root, path)) {
+		return []extent{{0, len(key)}}
+	}
 	cut := strings.IndexAny(key, ":= \t")
 	if cut < 0 {
 		return nil
 	}
 	// A key with a space in it and a value of its own is only a bad key.
-	value, _ := path.Lookup(root)
 	if IsField(root, path.Parent().Child(key[:cut])) && (source.IsEmpty(value) || IsName(key[:cut]) || strings.ContainsAny(key, ":=")) {
 		return []extent{{len(key) - len(strings.TrimLeft(key[cut:], ":= \t")), len(key)}}
 	}

@@ -19,7 +19,9 @@ type Object struct {
 // depend on nothing but that unit. It serves one goroutine.
 type Gate struct {
 	values index
-	spans  map[*source.File][]extent
+	// hasBuilderValues is set if there are secrets that a template may have reshaped.
+	hasBuilderValues bool
+	spans            map[*source.File][]extent
 	// whole are the files of Known.
 	whole  map[*source.File]bool
 	tests  []func(source.Span) bool
@@ -34,9 +36,12 @@ func NewGate(objects []Object, builders ...Known) *Gate {
 		spans: map[*source.File][]extent{}, open: sync.OnceValue(func() map[string][]source.Origin { return openText(objects) }),
 		files: map[*source.File]*index{}, hidden: map[*source.File][]source.Span{}, whole: map[*source.File]bool{},
 	}
+	read := slices.Clip(objects)
 	for _, known := range builders {
+		read = append(read, known.Objects...)
 		for _, value := range known.Values {
 			g.values.add(value)
+			g.hasBuilderValues = true
 		}
 		for _, span := range known.Spans {
 			if !span.IsZero() {
@@ -53,7 +58,7 @@ func NewGate(objects []Object, builders ...Known) *Gate {
 			g.tests = append(g.tests, known.MayHold)
 		}
 	}
-	for _, object := range objects {
+	for _, object := range read {
 		source.Walk(object.Data, nil, func(path source.Path, value any) {
 			for _, inner := range inKey(object.Data, path) {
 				g.values.add(Value{Data: inner.of(path.Key())})

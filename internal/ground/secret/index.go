@@ -51,7 +51,8 @@ func (x *index) add(value Value) {
 	for _, text := range spellings(whole) {
 		// A file in a Secret is mostly lines that any file has.
 		isProse := isWord(strings.ToLower(text)) || strings.Contains(text, " ") || strings.HasSuffix(text, ":")
-		isLocal := isCommon(text) || isProse && (value.Incidental || lines > 0 && len(text) < enough)
+		isLine := lines > 0 && len(text) < enough && !strings.Contains(text, "\n") && !strings.Contains(text, `\n`)
+		isLocal := isCommon(text) || isProse && (value.Incidental && lines == 0 || isLine)
 		start := text[:min(len(text), enough)]
 		if len(x.byStart[start]) < mostAlike {
 			x.byStart[start] = append(x.byStart[start], spelling{text, value.Origin, strings.Count(whole, "\n"), isLocal})
@@ -170,6 +171,6 @@ func (x *index) findCut(text string, found func(extent, spelling)) {
 func standsAlone(text string, e extent) bool {
 	before, after := text[:e.start], strings.TrimLeft(text[e.end:], ".")
 	joins := func(c byte) bool { return isNameByte(c) || c == '/' }
-	isIndex := strings.HasSuffix(before, "[") && len(before) > 1 && isNameByte(before[len(before)-2])
+	isIndex := strings.HasPrefix(after, "]") && strings.HasSuffix(before, "[") && len(before) > 1 && isNameByte(before[len(before)-2])
 	return !isIndex && (before == "" || !joins(before[len(before)-1])) && (after == "" || !joins(after[0]))
 }

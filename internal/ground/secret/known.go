@@ -13,6 +13,8 @@ import (
 // Secret that did not render.
 type Known struct {
 	Values []Value
+	// Objects were read, and may not be among the built ones.
+	Objects []Object
 	// Files hold nothing but secrets and their names, as an env file does.
 	Files []*source.File
 	// Spans cover lines that are not to be shown.

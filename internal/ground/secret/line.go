@@ -203,7 +203,7 @@ func (l line) isBlank() bool { return l.column == len(l.text) || l.text[l.column
 
 // lastWord returns the word that ends a line's value.
 func (l line) lastWord() string {
-	written := strings.TrimRight(l.written(), `"', `)
+	written := strings.TrimRight(l.written(), `"', ]}`)
 	start := len(written)
 	for start > 0 && isNameByte(written[start-1]) {
 		start--

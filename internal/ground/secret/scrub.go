@@ -36,14 +36,14 @@ func (g *Gate) writtenAt(span source.Span) (values []string) {
 }
 
 // piece matches what a message quotes, and its other words.
-var piece = regexp.MustCompile(`"((?:[^"\\]|\\.)+)"|\B'([^']+)'\B|([^\s"',;:()]+)`)
+var piece = regexp.MustCompile(`"((?:[^"\\]|\\.)+)"|\B'([^']+)'\B|([^\s"',;:()\[\]]+)`)
 
 // Scrub masks the secrets in text about a place, such as a finding's message.
 func (g *Gate) Scrub(text string, about source.Span) string {
 	if text == "" {
 		return ""
 	}
-	found := slices.Concat(credentials(text), g.spelt(&g.values, text, about))
+	found := slices.Concat(credentials(text), g.spelt(&g.values, text, about), g.derived(text))
 	if about.IsZero() {
 		return masked(text, found)
 	}
@@ -67,22 +67,23 @@ func (g *Gate) Scrub(text string, about source.Span) string {
 	return masked(text, found)
 }
 
-// ScrubDerived masks the fields in text whose origin says that they were made from
-// a secret, and which need not spell it. That takes tracing, so it is for text about
-// a line that is known to hold one.
-func (g *Gate) ScrubDerived(text string) string {
-	var found []extent
+// derived finds the fields in text whose origin says that they were made from a
+// secret, and which need not spell it.
+func (g *Gate) derived(text string) (found []extent) {
+	if !g.hasBuilderValues {
+		return nil
+	}
 	for _, at := range piece.FindAllStringSubmatchIndex(text, -1) {
 		e, isQuoted := extent{max(at[2], at[4], at[6]), max(at[3], at[5], at[7])}, at[6] < 0
 		value := e.of(text)
 		if unquoted, err := strconv.Unquote(`"` + value + `"`); err == nil {
 			value = unquoted
 		}
-		if (isQuoted || !isCommon(value) && !isWord(value)) && !g.isOpen(value) && slices.ContainsFunc(g.open()[value], isFromSecret) {
+		if (isQuoted || !isCommon(value) && !isWord(value)) && slices.ContainsFunc(g.open()[value], isFromSecret) && !g.isOpen(value) {
 			found = append(found, e)
 		}
 	}
-	return masked(text, found)
+	return found
 }
 
 func isFromSecret(origin source.Origin) bool {

@@ -117,3 +117,25 @@ func TestAddress(t *testing.T) {
 		}
 	}
 }
+
+func TestGateMasksWhatReachesAnObjectFromASecret(t *testing.T) {
+	doc := document("kind: ConfigMap\nmetadata: {name: app}\ndata: {copy: a-hunter2, made: RETNUH, port: 80, token: 5}\n")
+	object := secret.Object{Data: doc.Data, Origin: source.OriginFunc(func(path source.Path, part source.Part) source.Location {
+		location := doc.Locate(path, part)
+		location.Secret = path.Key() == "made" || path.Key() == "name"
+		return location
+	})}
+	gate := secret.NewGate([]secret.Object{object}, secret.Known{Values: []secret.Value{{Data: "hunter2"}}})
+	const want = `{"data":{"copy":"a-***","made":"***","port":80,"token":"***"},"kind":"ConfigMap","metadata":{"name":"app"}}`
+	if got, _ := json.Marshal(gate.Mask(object)); string(got) != want {
+		t.Errorf("got %s", got)
+	}
+	for key, want := range map[string]bool{"copy": true, "made": true, "token": true, "port": false} {
+		if gate.IsField(object, source.Path{"data", key}) != want {
+			t.Errorf("IsField(%s) is not %t", key, want)
+		}
+	}
+	if got := gate.Scrub(`"RETNUH" is no port of "app"`, source.Span{}); got != `"***" is no port of "app"` {
+		t.Errorf("got %s", got)
+	}
+}
