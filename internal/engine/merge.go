@@ -84,9 +84,7 @@ func mergeEqual(equal []unitFinding) model.Finding {
 			finding.Hidden = slices.Concat(finding.Hidden, other.Hidden)
 		}
 		// A fix must be sure in every unit that shares the line.
-		if len(other.Edits) == 0 {
-			finding.Edits = nil
-		}
+		finding.Edits = model.MergeEdits(finding.Edits, other.Edits)
 	}
 	if units = slices.Compact(units); len(units) > 0 {
 		names := strings.Join(units[:min(len(units), mostUnitsNamed)], ", ")

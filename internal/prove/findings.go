@@ -8,6 +8,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/kube"
 )
 
 // A fault is a finding's place before any edit, and its rule. The message is left
@@ -37,11 +38,11 @@ func (t *trial) compareFindings(findings []model.Finding) {
 		at := t.faultOf(finding)
 		switch {
 		case slices.Contains(repaired[at], finding.Message):
-			t.blame(at.path, "would not remove the finding")
+			t.blame(finding, "would not remove the finding")
 		case expected[at] > 0:
 			expected[at]--
 		case !slices.ContainsFunc(t.repairs, func(r *repair) bool { return t.hid(r, finding) }):
-			t.blame(at.path, fmt.Sprintf("would bring a new finding, %s at %s:%d", finding.Rule, at.path, finding.Span.From().Line))
+			t.blame(finding, fmt.Sprintf("would bring a new finding, %s at %s:%d", finding.Rule, at.path, finding.Span.From().Line))
 		}
 	}
 }
@@ -57,6 +58,10 @@ func (t *trial) hid(r *repair, finding model.Finding) bool {
 	case finding.Rule == model.RuleMissingInput:
 		// A deployer's object that can now be read asks for a chart that is not at hand.
 		return finding.Span.File.Path == r.path()
+	case finding.Rule == kube.RuleWarning:
+		// The server warns only of an object that it accepts.
+		clusters := t.before.clusters(r.path())
+		return slices.ContainsFunc(t.before.clusters(finding.Span.File.Path), func(cluster string) bool { return slices.Contains(clusters, cluster) })
 	case r.intent.Effect == model.Retypes:
 		return false
 	}

@@ -69,7 +69,7 @@ func (in intents) means(r *repair, d difference) bool {
 
 // isFor reports whether a field is one that the repair is for. Another that shares
 // the text may need it as it is, and no schema may be at hand to say so. The last two
-// keys stand for a field, since one finding speaks for all the objects that have it.
+// keys stand for a field, since an object with a graver fault may not have been asked.
 func (r *repair) isFor(path source.Path) bool {
 	tail := func(path source.Path) source.Path {
 		keys := slices.DeleteFunc(slices.Clone(path), func(step any) bool { _, isIndex := step.(int); return isIndex })

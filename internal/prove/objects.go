@@ -63,7 +63,7 @@ func (t *trial) compareObjects(ctx context.Context) {
 			if _, compared := g.units[j.ID]; !compared && g.objection == "" {
 				g.units[j.ID] = units[j.ID]
 				if !in.unblock(t.units[j.ID], units[j.ID]) {
-					objection := in.objectionTo(t.units[j.ID], units[j.ID])
+					objection := t.objectionTo(in, t.units[j.ID], units[j.ID])
 					g.object(units[j.ID].withoutSecrets(objection, in.repairs[0].findings[0].Span))
 				}
 			}
@@ -77,12 +77,18 @@ func (in intents) unblock(before, after builtUnit) bool {
 	return len(in.repairs) == 1 && in.repairs[0].isOfError() && !before.whole && after.whole
 }
 
-func (in intents) objectionTo(before, after builtUnit) string {
+func (t *trial) objectionTo(in intents, before, after builtUnit) string {
 	unit := cmp.Or(before.name, after.name)
 	for _, pair := range paired(before.objects, after.objects) {
 		for _, d := range differences(pair) {
+			if in.intend(d) {
+				continue
+			}
+			if pair.after != nil && len(in.repairs) > 2 {
+				at := pair.after.Origin.Locate(d.path, source.Value)
+				t.suspect(at.Span, at.Via)
+			}
 			switch {
-			case in.intend(d):
 			case pair.before == nil:
 				return fmt.Sprintf("would add %s to %s", pair.after, unit)
 			case pair.after == nil:

@@ -114,11 +114,11 @@ func repairsOf(findings []model.Finding) (of, toTry []*repair) {
 func learnFields(repairs []*repair, findings []model.Finding) {
 	for _, finding := range findings {
 		edits, isRepair := fix.NewRepair(finding.Edits)
-		if !isRepair || edits[0].Intent.Field == nil {
+		if !isRepair {
 			continue
 		}
 		if i, found := slices.BinarySearchFunc(repairs, edits, func(r *repair, edits fix.Repair) int { return compareRepairs(r.Repair, edits) }); found {
-			repairs[i].fields = append(repairs[i].fields, edits[0].Intent.Field)
+			repairs[i].fields = append(repairs[i].fields, edits[0].Intent.Fields...)
 		}
 	}
 }

@@ -127,6 +127,14 @@ func TestRepairs(t *testing.T) {
 		"a fault in an object of no known kind": {
 			archive: "-- a.yaml --\napiVersion: v1\nkind: «ConfigMpa|ConfigMap»\nmetadata: {name: A}\n",
 		},
+		"a warning that the refusal hid": {
+			archive: "-- a.yaml --\n" + pod + "  «hostnetwork|hostNetwork»: true\n  nodeSelector: {beta.kubernetes.io/os: linux}\n  containers: [{name: a, image: a}]\n",
+		},
+		"one value that is wrong in two fields": {
+			archive: values + "config: {}\npull: «always|Always»\n" + template + pod +
+				"  containers:\n  - name: a\n    image: a\n    imagePullPolicy: {{ .Values.pull }}\n" +
+				"  initContainers:\n  - name: b\n    image: a\n    imagePullPolicy: {{ .Values.pull }}\n",
+		},
 		"a fault that the field causes": {
 			archive:  "-- a.yaml --\n" + pod + "  hostnetwork: true\n  containers:\n  - {name: a, image: a, ports: [{containerPort: 80, hostPort: 81}]}\n",
 			withheld: "would bring a new finding, invalid-value",

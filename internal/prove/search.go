@@ -12,7 +12,7 @@ import (
 )
 
 // A group is the repairs that reach the same clusters. It tries them as one batch,
-// and halves a batch that fails. Groups do not affect each other, so one trial
+// and splits a batch that fails. Groups do not affect each other, so one trial
 // serves them all.
 type group struct {
 	accepted []*repair
@@ -22,6 +22,8 @@ type group struct {
 	clusters []string
 	// objection is the first that the current trial has raised.
 	objection string
+	// suspects are the repairs on whose lines the objections were seen to start.
+	suspects map[*repair]bool
 	// units are its units in the current trial.
 	units map[string]builtUnit
 }
@@ -51,8 +53,25 @@ func (g *group) advance(units map[string]builtUnit) {
 	case len(batch) == 1:
 		batch[0].objection = g.objection
 	default:
-		g.batches = slices.Insert(g.batches, 0, batch[:len(batch)/2], batch[len(batch)/2:])
+		g.batches = slices.Insert(g.batches, 0, g.split(batch)...)
 	}
+}
+
+// split sets each suspect apart, or else halves the batch. Suspicion only saves
+// trials: no repair is kept or withheld by it.
+func (g *group) split(batch []*repair) [][]*repair {
+	batches := [][]*repair{nil}
+	for _, r := range batch {
+		if g.suspects[r] {
+			batches = append(batches, []*repair{r})
+		} else {
+			batches[0] = append(batches[0], r)
+		}
+	}
+	if len(batches) == 1 || len(batches[0]) == 0 {
+		return [][]*repair{batch[:len(batch)/2], batch[len(batch)/2:]}
+	}
+	return batches
 }
 
 // absorb moves all of another group into g. Both must have a batch to try.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
 // A trial is one state of the files, with the next batch of every group in it.
@@ -17,12 +18,13 @@ type trial struct {
 	active []*group
 	// entangled are active groups that share an objection, which one of them earned.
 	entangled []*group
+	suspects  map[*repair]bool
 }
 
 func newTrial(b *bench, groups []*group, before reach) *trial {
-	t := &trial{bench: b, before: before}
+	t := &trial{bench: b, before: before, suspects: map[*repair]bool{}}
 	for _, g := range groups {
-		if t.repairs, g.objection = append(t.repairs, g.onTrial()...), ""; len(g.batches) > 0 {
+		if t.repairs, g.objection, g.suspects = append(t.repairs, g.onTrial()...), "", t.suspects; len(g.batches) > 0 {
 			t.active = append(t.active, g)
 		}
 	}
@@ -46,6 +48,9 @@ func (t *trial) run(ctx context.Context) error {
 		}
 	}
 	t.compareObjects(ctx)
+	if !slices.ContainsFunc(t.active, func(g *group) bool { return g.objection == "" }) {
+		return context.Cause(ctx)
+	}
 	t.lay(t.repairs, false)
 	result, err := t.engine.Check(ctx, t.targets)
 	if err != nil {
@@ -55,20 +60,33 @@ func (t *trial) run(ctx context.Context) error {
 	return nil
 }
 
-// blame raises an objection against the group that reaches a file.
-func (t *trial) blame(file, objection string) {
-	clusters := t.before.clusters(file)
-	suspects := slices.DeleteFunc(slices.Clone(t.active), func(g *group) bool {
+// suspect marks the repairs on the lines that a place was traced through.
+func (t *trial) suspect(at source.Span, via []source.Related) {
+	for _, place := range append([]source.Related{{Span: at}}, via...) {
+		for _, r := range t.repairs {
+			if file := r.File(); !place.Span.IsZero() && place.Span.File.Path == file.Path &&
+				file.LineAt(t.formerOffset(file.Path, place.Span.Start)) == file.LineAt(r.Start()) {
+				t.suspects[r] = true
+			}
+		}
+	}
+}
+
+// blame raises an objection against the group that reaches a finding's file.
+func (t *trial) blame(finding model.Finding, objection string) {
+	t.suspect(finding.Span, finding.Notes)
+	clusters := t.before.clusters(finding.Span.File.Path)
+	reaching := slices.DeleteFunc(slices.Clone(t.active), func(g *group) bool {
 		return !slices.ContainsFunc(g.clusters, func(cluster string) bool { _, reads := slices.BinarySearch(clusters, cluster); return reads })
 	})
-	if len(suspects) == 0 {
-		suspects = t.active
+	if len(reaching) == 0 {
+		reaching = t.active
 	}
-	if len(suspects) == 1 {
-		suspects[0].object(objection)
+	if len(reaching) == 1 {
+		reaching[0].object(objection)
 		return
 	}
-	for _, g := range suspects {
+	for _, g := range reaching {
 		if !slices.Contains(t.entangled, g) {
 			t.entangled = append(t.entangled, g)
 		}

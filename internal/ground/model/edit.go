@@ -2,6 +2,7 @@ package model
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -22,9 +23,9 @@ type Intent struct {
 	Effect Effect
 	// From and To are the key or scalar as it is written before and after, without quotes.
 	From, To string
-	// Field is the object's field that is at fault. It is nil if the fault is not
-	// that of one field, as when a chart's schema refuses a value.
-	Field source.Path
+	// Fields are the objects' fields that are at fault. There are none if the fault
+	// is not that of a field, as when a chart's schema refuses a value.
+	Fields []source.Path
 }
 
 // An Effect is a kind of change to objects.
@@ -74,9 +75,25 @@ func OfSetting(edits []Edit) []Edit {
 // OfField marks edits as meant for one field of an object, and returns them.
 func OfField(path source.Path, edits []Edit) []Edit {
 	for i := range edits {
-		edits[i].Intent.Field = path
+		edits[i].Intent.Fields = []source.Path{path}
 	}
 	return edits
+}
+
+// MergeEdits returns the edits of one fault that was found twice. There are none
+// unless both findings have them, and they are for the fields of both.
+func MergeEdits(a, b []Edit) []Edit {
+	if len(a) == 0 || len(b) == 0 {
+		return nil
+	}
+	fields := slices.Concat(a[0].Intent.Fields, b[0].Intent.Fields)
+	slices.SortFunc(fields, source.Path.Compare)
+	fields = slices.CompactFunc(fields, slices.Equal)
+	merged := slices.Clone(a)
+	for i := range merged {
+		merged[i].Intent.Fields = fields
+	}
+	return merged
 }
 
 // Quote returns the edits that make an unquoted number or boolean a string.
