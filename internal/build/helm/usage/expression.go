@@ -59,6 +59,11 @@ func (w *walker) pipeline(pipe *parse.PipeNode) term {
 
 func (w *walker) commands(pipe *parse.PipeNode) (piped term) {
 	for i, command := range pipe.Cmds {
+		if key, of := asksForKey(command); i == 0 && of != nil {
+			w.index(w.operand(of).value, w.operand(key).value)
+			piped = term{value: opaque}
+			continue
+		}
 		arguments := make([]term, 0, len(command.Args)-1+min(i, 1))
 		for _, argument := range command.Args[1:] {
 			arguments = append(arguments, w.operand(argument))
@@ -69,6 +74,23 @@ func (w *walker) commands(pipe *parse.PipeNode) (piped term) {
 		piped = w.apply(command.Args[0], arguments)
 	}
 	return piped
+}
+
+// asksForKey matches "has KEY (keys MAP)", which reads one key as "hasKey" does.
+func asksForKey(command *parse.CommandNode) (key, of parse.Node) {
+	if len(command.Args) != 3 || !calls(command, "has", "mustHas") {
+		return nil, nil
+	}
+	list, isPipe := command.Args[2].(*parse.PipeNode)
+	if !isPipe || len(list.Decl) > 0 || len(list.Cmds) != 1 || len(list.Cmds[0].Args) != 2 || !calls(list.Cmds[0], "keys") {
+		return nil, nil
+	}
+	return command.Args[1], list.Cmds[0].Args[1]
+}
+
+func calls(command *parse.CommandNode, names ...string) bool {
+	function, isFunction := command.Args[0].(*parse.IdentifierNode)
+	return isFunction && slices.Contains(names, function.Ident)
 }
 
 func (w *walker) apply(head parse.Node, arguments []term) term {

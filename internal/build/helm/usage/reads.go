@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -17,7 +18,8 @@ type trie struct {
 	tested *Use
 	// cause is the place that reads it whole, or else the first that names it.
 	cause source.Span
-	// within stands for all that is below a value that is read whole.
+	// within stands for all that is below. It is set for a value that is read
+	// whole, and for one that no template looks inside.
 	within *trie
 	// moves are set at the top.
 	moves []move
@@ -42,7 +44,7 @@ func newTrie(uses []Use, moves []move) *trie {
 	for _, next := range moves {
 		root.at(next.from.path, source.Span{}).moved = true
 	}
-	root.closeLeaves()
+	root.closeLeaves(true)
 	return root
 }
 
@@ -60,16 +62,14 @@ func (t *trie) at(path source.Path, cause source.Span) *trie {
 	return t
 }
 
-// closeLeaves counts a value as read in full when no template looks inside it:
-// any key of a map that is only tested switches the test on.
-func (t *trie) closeLeaves() {
-	if t.whole {
+// closeLeaves sets within, here and below.
+func (t *trie) closeLeaves(isTop bool) {
+	if t.whole || !isTop && len(t.below) == 0 && !t.moved {
 		t.within = &trie{whole: true, taken: true, cause: t.cause}
 		t.within.within = t.within
 	}
 	for _, node := range t.below {
-		node.whole = node.whole || len(node.below) == 0 && !node.moved
-		node.closeLeaves()
+		node.closeLeaves(false)
 	}
 }
 
@@ -151,16 +151,28 @@ func (r Reads) named(step any) (children Reads) {
 	return children
 }
 
-// inside returns the reads of anything below a value that is read whole.
-func (r reader) inside() Reads {
-	return Reads{{trie: r.within}}
+// within returns what stands for all below a value that counts as read in full, or
+// nil. It counts so too when no reader looks inside it: any key of a map that is
+// only tested switches the test on.
+func (r Reads) within() (within *trie) {
+	looksInside := false
+	for _, node := range r {
+		if node.whole {
+			return node.within
+		}
+		within, looksInside = cmp.Or(within, node.within), looksInside || len(node.below) > 0
+	}
+	if looksInside {
+		return nil
+	}
+	return within
 }
 
 // At returns the reads of the value at a path below this one.
 func (r Reads) At(path ...any) Reads {
 	for _, step := range path {
-		if at := slices.IndexFunc(r, func(node reader) bool { return node.whole }); at >= 0 {
-			return r[at].inside()
+		if within := r.within(); within != nil {
+			return Reads{{trie: within}}
 		}
 		r = append(r.named(step), r.named(Any)...).withDestinations()
 	}
@@ -168,9 +180,7 @@ func (r Reads) At(path ...any) Reads {
 }
 
 // Whole reports whether all that is below the value may be read.
-func (r Reads) Whole() bool {
-	return slices.ContainsFunc(r, func(node reader) bool { return node.whole })
-}
+func (r Reads) Whole() bool { return r.within() != nil }
 
 // AnyKey reports whether every key of the value counts as read, and the place
 // that reads them. That is zero when a chart is absent or does not parse.

@@ -75,6 +75,8 @@ func TestReads(t *testing.T) {
 		{"moved within values", `{{ .Values.a.k.x }}{{ $_ := set .Values.a "k" .Values.b }}{{ $_ := merge .Values.b .Values.c }}`, "b.x c.x", "b.y c.y"},
 		{"moved under any key", `{{ .Values.a.k.x }}{{ $_ := set .Values.a .Release.Name (dict "x" .Values.b) }}{{ .Values.b.z }}`, "b.any", "c"},
 		{"moved into what is printed", `{{ toYaml .Values.a }}{{ $_ := set .Values.a.deep "k" .Values.b }}{{ .Values.b.z }}`, "b.any", "c"},
+		{"key sought among the keys", `{{ if has "x" (keys .Values.a) }}{{ .Values.a.y }}{{ end }}`, "a.x a.y", "a.z"},
+		{"keys alone", `{{ keys .Values.a }}{{ .Values.a.one.x }}`, "a.one.x a.two.any", "a.one.y"},
 		{"picked", `{{ toYaml (pick .Values "a") }}`, "a.x", "b"},
 		{"keys of a dict", `{{ range $k, $_ := dict "a" 1 }}{{ index $.Values $k }}{{ end }}`, "a", "b"},
 		{"path as a text", `{{ $v := .Values }}{{ range splitList "." "a.b" }}{{ $v = index $v . }}{{ end }}{{ $v }}`, "a.b.x", "b a.a"},

@@ -217,9 +217,6 @@ func (w *walker) branch(node *parse.BranchNode) {
 func fails(list *parse.ListNode) bool {
 	return slices.ContainsFunc(list.Nodes, func(node parse.Node) bool {
 		action, isAction := node.(*parse.ActionNode)
-		return isAction && slices.ContainsFunc(action.Pipe.Cmds, func(command *parse.CommandNode) bool {
-			function, isFunction := command.Args[0].(*parse.IdentifierNode)
-			return isFunction && function.Ident == "fail"
-		})
+		return isAction && slices.ContainsFunc(action.Pipe.Cmds, func(command *parse.CommandNode) bool { return calls(command, "fail") })
 	})
 }
