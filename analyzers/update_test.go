@@ -51,7 +51,7 @@ func randomFor(f *fixture.Fixture) *rand.Rand {
 
 func TestAnUpdatedEngineAgreesWithAFreshOne(t *testing.T) {
 	eachFixture(t, "*", func(t *testing.T, f *fixture.Fixture) {
-		kept, err := engine.New(t.Context(), engine.Options{FS: f.Files, Analyzers: analyzers.All(), Kubernetes: oracleRelease, BuildTime: time.Hour})
+		kept, err := engine.New(t.Context(), engine.Options{FS: f.Files, Analyzers: analyzers.All(), Kubernetes: oracleRelease, Projects: withoutDeployerTables, BuildTime: time.Hour})
 		if err != nil {
 			t.Fatal(err)
 		}

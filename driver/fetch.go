@@ -19,10 +19,12 @@ import (
 
 // A fetch is the downloading that one session does.
 type fetch struct {
-	fetcher         *download.Fetcher
-	schemaLocations []string
-	done            int
-	ended           map[download.Status]int
+	fetcher *download.Fetcher
+	flags   *inputFlags
+	done    int
+	ended   map[download.Status]int
+	// lacking counts the failures among the inputs that the user has named.
+	lacking int
 }
 
 var statusWords = []string{
@@ -39,8 +41,10 @@ func (p *program) fetchCommand() *cobra.Command {
 		Short: "Download the remote charts, bases and schemas that the paths need",
 		Long: `Download into the cache the remote charts, bases and schemas that the paths need,
 and bring version ranges and branches up to date. Later runs use them offline.
+For a custom resource with no CRD at hand, it gets the CRDs of the release that the
+repository pins, or else a schema from a public catalog.
 
-Exit status: 0 all is in the cache, 2 a download failed or it could not run.`,
+Exit status: 0 all is in the cache, 2 an input that you named failed or it could not run.`,
 		RunE: func(command *cobra.Command, paths []string) error {
 			s, err := p.open(&flags, paths)
 			if err != nil {
@@ -52,8 +56,8 @@ Exit status: 0 all is in the cache, 2 a download failed or it could not run.`,
 			if s.fetch.done == 0 {
 				s.tell("nothing to fetch")
 			}
-			if failed := s.fetch.ended[download.Failed]; failed > 0 {
-				return errors.New(report.Count(failed, "remote input") + " could not be fetched")
+			if s.fetch.lacking > 0 {
+				return errors.New(report.Count(s.fetch.lacking, "remote input") + " could not be fetched")
 			}
 			return nil
 		},
@@ -79,7 +83,7 @@ func (s *session) openCache(flags *inputFlags) (remote.Store, error) {
 	cache := remote.NewCache(dir)
 	cache.Fetching = flags.fetch
 	if flags.fetch {
-		s.fetch = &fetch{fetcher: download.New(cache), schemaLocations: flags.schemaLocations, ended: map[download.Status]int{}}
+		s.fetch = &fetch{fetcher: download.New(cache), flags: flags, ended: map[download.Status]int{}}
 	}
 	return cache, nil
 }
@@ -93,11 +97,11 @@ func (s *session) run(ctx context.Context, options engine.Options) (result *engi
 	before := s.fetch.done
 	err = s.fetch.fetcher.Complete(ctx, func() error {
 		// A catalog remembers what it lacked, so each round needs a new one.
-		schemas, err := s.catalog(s.fetch.schemaLocations, options.Remote)
+		schemas, err := s.catalog(s.fetch.flags, options.Remote)
 		if err != nil {
 			return err
 		}
-		options.Catalog = schemas.Lookup
+		options.Catalog = schemas
 		result, err = s.runEngine(ctx, options)
 		return err
 	}, func(outcome download.Outcome, total int) { s.tell(s.fetch.record(outcome, total)) })
@@ -111,6 +115,9 @@ func (s *session) run(ctx context.Context, options engine.Options) (result *engi
 func (f *fetch) record(outcome download.Outcome, total int) string {
 	f.done++
 	f.ended[outcome.Status]++
+	if outcome.Status == download.Failed && !remote.IsSpare(outcome.Ref) {
+		f.lacking++
+	}
 	name := outcome.Ref.String()
 	if !strings.HasSuffix(name, outcome.Resolved) {
 		name += " (" + outcome.Resolved + ")"

@@ -142,7 +142,7 @@ func TestFetchFollowsARemoteBaseToWhatItNames(t *testing.T) {
 	}
 }
 
-// release deploys loadOperator from an OCIRepository, with its values on line 14.
+// release deploys loadOperator from an OCIRepository, with its values on line 16.
 func release(registry, values string) string {
 	return fmt.Sprintf(`apiVersion: source.toolkit.fluxcd.io/v1
 kind: OCIRepository
@@ -150,11 +150,13 @@ metadata: {name: load}
 spec:
   url: %s/load-operator
   ref: {tag: 1.0.0}
+  interval: 1h
 ---
 apiVersion: helm.toolkit.fluxcd.io/v2
 kind: HelmRelease
 metadata: {name: load}
 spec:
+  interval: 1h
   chartRef: {kind: OCIRepository, name: load}
   values:
     %s
@@ -173,7 +175,7 @@ func TestEveryWayToAFetchedChartLeadsToTheUsersLine(t *testing.T) {
 		Replace(application(remotetest.NewGitRepository(t, inGit).CloneURL, values))
 
 	for line, files := range map[string]map[string]string{
-		"release.yaml:14:": {"release.yaml": release(registry.Repository, values)},
+		"release.yaml:16:": {"release.yaml": release(registry.Repository, values)},
 		"app.yaml:14:":     {"app.yaml": fromGit},
 		"main.tf:6:": {"main.tf": fmt.Sprintf(`resource "helm_release" "load" {
   name       = "load"

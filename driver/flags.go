@@ -24,6 +24,7 @@ type inputFlags struct {
 	kubernetes, buildTimeout string
 	exclude, skip, reject    []string
 	crds, schemaLocations    []string
+	catalog, releases        string
 	jobs                     int
 	cacheDir                 string
 	fetch                    bool
@@ -65,6 +66,8 @@ func (f *inputFlags) register(command *cobra.Command) {
 	set.StringArrayVar(&f.exclude, "exclude", nil, "do not check the paths that match `PATTERN` (repeatable)")
 	set.StringArrayVar(&f.crds, "crds", nil, "read further CRDs from the file or folder at `PATH` (repeatable)")
 	set.StringArrayVar(&f.schemaLocations, "schema-location", nil, "look for JSON Schemas at kubeconform's `TEMPLATE` (repeatable)")
+	set.StringVar(&f.catalog, "catalog", "", "fetch other schemas from the catalog at `URL`, or off (default: the public CRDs-catalog)")
+	set.StringVar(&f.releases, "releases", "", "fetch projects' CRDs from the GitHub mirror at `URL`, or off (default: GitHub)")
 	set.StringVar(&f.cacheDir, "cache-dir", "", "keep remote inputs in `DIR` (default: kval-lint in your cache folder)")
 	set.StringSliceVar(&f.skip, "skip", nil, "do not check these `KINDS`, each Kind or apiVersion/Kind")
 	set.StringSliceVar(&f.reject, "reject", nil, "report these `KINDS` as errors")

@@ -1,6 +1,8 @@
 package driver
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -9,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/build/catalog"
+	"github.com/kval-lint/kval-lint/internal/findings/config"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
@@ -16,9 +19,9 @@ import (
 
 // catalog looks in the locations of the flags, which may be anywhere, before
 // those of the settings, which are confined to the repository.
-func (s *session) catalog(flagged []string, store remote.Store) (*catalog.Catalog, error) {
+func (s *session) catalog(flags *inputFlags, store remote.Store) (*catalog.Catalog, error) {
 	var locations []catalog.Location
-	for _, template := range flagged {
+	for _, template := range flags.schemaLocations {
 		location := catalog.Location{Template: template}
 		if name, inside := s.workspace.Inside(template); inside && template != "default" && !strings.Contains(template, "://") {
 			location = catalog.Location{Template: name, FS: s.saved}
@@ -28,10 +31,30 @@ func (s *session) catalog(flagged []string, store remote.Store) (*catalog.Catalo
 	for _, template := range s.config.SchemaLocations {
 		locations = append(locations, catalog.Location{Template: template, FS: s.saved})
 	}
-	if cache, isCache := store.(*remote.Cache); isCache {
+	public, publicErr := fallback("catalog", flags.catalog, "KVAL_LINT_CATALOG", cmp.Or(s.config.Catalog, catalog.DefaultPublic))
+	releases, releasesErr := fallback("releases", flags.releases, "KVAL_LINT_RELEASES", cmp.Or(s.config.Releases, catalog.DefaultReleases))
+	cache, isCache := store.(*remote.Cache)
+	if isCache {
 		store = cache.Optional()
 	}
-	return catalog.New(locations, s.config.Kubernetes, store)
+	schemas, err := catalog.New(locations, s.config.Kubernetes, store)
+	if err = errors.Join(err, publicErr, releasesErr); err != nil || !isCache {
+		return schemas, err
+	}
+	return schemas, schemas.UseFallbacks(catalog.Fallbacks{Public: public, Releases: releases}, cache)
+}
+
+// fallback returns an address, or "" for off. A mirror is often the machine's business
+// and not the repository's, so the environment outranks the settings.
+func fallback(flag, flagged, variable, otherwise string) (string, error) {
+	address, err := config.ParseAddress(cmp.Or(flagged, os.Getenv(variable), otherwise))
+	switch {
+	case err != nil && flagged == "":
+		return "", fmt.Errorf("%s: %w", variable, err)
+	case address == config.Off:
+		return "", nil
+	}
+	return address, flagError(flag, err)
 }
 
 // crdFiles reads the CRD sources of the settings, which are confined to the

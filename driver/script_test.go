@@ -2,6 +2,8 @@ package driver_test
 
 import (
 	"errors"
+	"log"
+	"os"
 	"os/exec"
 	"strconv"
 	"testing"
@@ -12,7 +14,18 @@ import (
 	"github.com/kval-lint/kval-lint/driver"
 )
 
+// fallbackVariables are off in every test, so that none asks the public servers.
+var fallbackVariables = []string{"KVAL_LINT_CATALOG", "KVAL_LINT_RELEASES"}
+
 func TestMain(m *testing.M) {
+	// This also runs in each program that a test starts, whatever environment it is given.
+	for _, name := range fallbackVariables {
+		if _, set := os.LookupEnv(name); !set {
+			if err := os.Setenv(name, "off"); err != nil {
+				log.Fatal(err)
+			}
+		}
+	}
 	testscript.Main(m, map[string]func(){
 		"kval-lint":     func() { driver.Main(analyzers.All()...) },
 		"team-lint":     Example,

@@ -61,10 +61,10 @@ func (p *program) open(flags *inputFlags, paths []string) (*session, error) {
 	if s.options.CRDFiles, err = s.crdFiles(flags.crds); err != nil {
 		return nil, err
 	}
-	schemas, err := s.catalog(flags.schemaLocations, store)
+	schemas, err := s.catalog(flags, store)
 	if err != nil {
 		return nil, err
 	}
-	s.options.Catalog = schemas.Lookup
+	s.options.Catalog, s.options.Projects = schemas, s.config.Projects
 	return s, nil
 }

@@ -20,7 +20,8 @@ import (
 var ruleStray = model.ForAuthors("stray-setting")
 
 // Analyzer reports the rules field-type and stray-setting. It is silent where a
-// CRD or a catalog's schema is at hand, as that finds the same faults.
+// CRD or a catalog's schema is at hand, as that finds the same faults, and leaves
+// the types to a project's table where there is one.
 var Analyzer = objects.Declare(&analysis.Analyzer{
 	Name:     "deployfields",
 	Doc:      "check the names and types of the Argo CD and Flux fields that decide what is deployed",
@@ -31,14 +32,16 @@ var Analyzer = objects.Declare(&analysis.Analyzer{
 func run(pass *analysis.Pass) (any, error) {
 	for _, judged := range scope.Of(pass).Verdicts() {
 		_, shape := deploy.DeployerOf(deployers.All, judged.Object)
-		if shape == nil || judged.Basis != kube.NoSchema {
+		if shape == nil || judged.Basis != kube.NoSchema && judged.Basis != kube.Table {
 			continue
 		}
-		if _, found := scope.Of(pass).Server.CatalogSchema(judged.Object); found {
-			continue
-		}
-		for _, mismatch := range deploy.Mismatches(shape, judged.Data) {
-			scope.Report(pass, judged.Finding(explain.TypeFault(judged.Object, mismatch.Path, mismatch.Want)))
+		if judged.Basis == kube.NoSchema {
+			if _, found := scope.Of(pass).Server.CatalogSchema(judged.Object); found {
+				continue
+			}
+			for _, mismatch := range deploy.Mismatches(shape, judged.Data) {
+				scope.Report(pass, judged.Finding(explain.TypeFault(judged.Object, mismatch.Path, mismatch.Want)))
+			}
 		}
 		for _, stray := range deploy.Strays(shape, judged.Data) {
 			message := fmt.Sprintf("%s has no field %q here; %s", judged.Kind(), stray.Path.Key(), stray.Hint)

@@ -182,7 +182,7 @@ func (c *check) release(tasks []*task) {
 // server returns what is known of the API server, as seen through one view.
 func (e *Engine) server(files *snapshot.Files) *target.Server {
 	return &target.Server{
-		API: e.env.API, VersionChosen: e.env.VersionChosen, Catalog: e.options.Catalog, Remote: e.env.Remote, Files: files,
+		API: e.env.API, VersionChosen: e.env.VersionChosen, Catalog: e.options.Catalog, Projects: e.options.Projects, Remote: e.env.Remote, Files: files,
 		CRDs: func(group, kind string) []*model.Object { return e.crds(files, group, kind) },
 	}
 }

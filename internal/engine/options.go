@@ -31,7 +31,9 @@ type Options struct {
 	// CRDFiles hold further CustomResourceDefinitions. They are not checked.
 	CRDFiles []*source.File
 	// Catalog finds JSON Schemas for the kinds that have no CRD.
-	Catalog func(apiVersion, kind string) (target.Schema, bool)
+	Catalog target.Catalog
+	// Projects pins popular projects to a release, or turns their tables off.
+	Projects map[string]string
 	// ValueSets are further ways to render charts.
 	ValueSets []model.ValueSet
 	// SkipKinds are not checked, and RejectKinds are errors. Each is "Kind" or

@@ -61,14 +61,28 @@ type verdictKey struct {
 	partial bool
 }
 
-// judgeCustom returns nil when no usable CRD defines the kind. The CRD in the
-// same unit decides; otherwise nobody knows which copy is installed, so the
-// object is wrong only if every copy says so.
+// judgeCustom returns nil for a document that turns out to be no custom resource.
+// The CRD in the same unit decides, then the others in reach, then what stands in for one.
 func (j *Judge) judgeCustom(object *model.Object) *Verdict {
 	copies := j.own[groupKind{object.Group(), object.Kind()}]
 	if len(copies) == 0 {
 		copies = j.server.CRDs(object.Group(), object.Kind())
 	}
+	verdict := j.judgeByCopies(object, copies)
+	if verdict == nil && basisOfUndefined(object) == NoSchema {
+		if verdict = j.judgeReleased(object); verdict == nil {
+			verdict = j.judgeWithoutCRD(object)
+		}
+	}
+	if verdict != nil && verdict.Basis != NotServed {
+		verdict.Faults = append(verdict.Faults, j.podFaults(object, verdict)...)
+	}
+	return verdict
+}
+
+// judgeByCopies returns nil when none of the CRDs is usable. Nobody knows which is
+// installed, so the object is wrong only if every one says so.
+func (j *Judge) judgeByCopies(object *model.Object, copies []*model.Object) *Verdict {
 	var best *Verdict
 	var served []string
 	unusable := false

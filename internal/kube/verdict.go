@@ -3,6 +3,7 @@
 package kube
 
 import (
+	"cmp"
 	"fmt"
 	"sync"
 
@@ -56,6 +57,8 @@ const (
 	NotServed
 	// OtherTool means that the document configures a tool and never meets a cluster.
 	OtherTool
+	// Table means the types of a popular project.
+	Table
 )
 
 // A Verdict is all that is wrong with one object. Equal objects share one.
@@ -72,6 +75,8 @@ type Verdict struct {
 	ServedVersions []string
 	// Deprecation is the CRD's warning for the object's version.
 	Deprecation string
+	// MisspeltKind is set when a fault says why the kind has no schema.
+	MisspeltKind bool
 
 	crash any
 }
@@ -99,7 +104,7 @@ var classRules = map[explain.Class]*model.Rule{
 
 // Finding traces a fault to the line to edit.
 func (j Judged) Finding(fault explain.Fault) model.Finding {
-	return j.FindingOf(classRules[fault.Class], fault)
+	return j.FindingOf(cmp.Or(fault.Rule, classRules[fault.Class]), fault)
 }
 
 // FindingOf is Finding for a rule other than that of the fault's class.
@@ -122,6 +127,12 @@ func (j Judged) FindingOf(rule *model.Rule, fault explain.Fault) model.Finding {
 		if other.Trust == source.Unknown {
 			finding = model.At(location.AtMost(source.Unknown), rule, fault.String())
 		}
+	}
+	if fault.Authority != "" {
+		finding.Notes = append(finding.Notes, source.Related{Message: fault.Authority})
+	}
+	if fault.Doubtful {
+		finding = finding.AtMost(model.Warning)
 	}
 	if fault.Edits != nil {
 		finding.Edits = model.OfField(fault.Path, fault.Edits(location))

@@ -43,6 +43,16 @@ type Catalog struct {
 	store    remote.Store
 	// schemas holds one for each apiVersion and kind.
 	schemas once.Map[[2]string, target.Schema]
+	// isPublic is set for the catalog that the user has not asked for.
+	isPublic bool
+
+	// The rest is set by UseFallbacks.
+	public       *Catalog
+	publicIsOn   bool
+	releases     string
+	releaseStore remote.Store
+	documents    once.Map[string, []string]
+	crds         once.Map[[2]string, []*model.Object]
 }
 
 // New checks the templates and reads nothing. The release is nil unless the
@@ -64,7 +74,7 @@ func New(locations []Location, release *api.Release, store remote.Store) (*Catal
 	return catalog, nil
 }
 
-// Lookup is engine.Options.Catalog. Each kind's schema is compiled once, on first
+// Lookup implements target.Catalog. Each kind's schema is compiled once, on first
 // use. When there is none because one is unfetched or broken, it returns false
 // with a Schema that only says so.
 func (c *Catalog) Lookup(apiVersion, kind string) (target.Schema, bool) {
@@ -77,22 +87,32 @@ func (c *Catalog) find(apiVersion, kind string) target.Schema {
 	var excuse target.Schema
 	for _, pattern := range c.patterns {
 		for _, name := range pattern.expand(apiVersion, kind) {
-			found, err := c.load(pattern.files, name)
+			found, err := c.load(pattern.files, name, apiVersion, kind)
 			switch {
 			case err == nil:
 				return found
-			case excuse != nil || errors.Is(err, fs.ErrNotExist):
-			case errors.Is(err, errNotFetched):
-				excuse = unusable{model.RuleMissingInput, fmt.Sprintf(`%s was not checked, because its schema has not been downloaded; run "kval-lint fetch"`, kind)}
-			default:
-				excuse = unusable{model.RuleNotChecked, fmt.Sprintf("%s was not checked, because the schema %s cannot be used: %v", kind, display(name), err)}
+			case excuse == nil && !errors.Is(err, fs.ErrNotExist):
+				excuse = c.excuse(name, kind, err)
 			}
 		}
 	}
 	return excuse
 }
 
-func (c *Catalog) load(files fs.FS, name string) (*schema, error) {
+// excuse says why a schema is not at hand.
+func (c *Catalog) excuse(name, kind string, err error) target.Schema {
+	switch why := c.store.Absence(remote.File{URL: name}).Reason; {
+	case !errors.Is(err, errNotFetched):
+		return unusable{model.RuleNotChecked, fmt.Sprintf("%s was not checked against the schema %s, which cannot be used: %v", kind, display(name), err)}
+	case why != "":
+		return unusable{model.RuleMissingInput, fmt.Sprintf("%s was not checked against its schema, which could not be fetched: %s", kind, why)}
+	case c.isPublic:
+		return unasked{}
+	}
+	return unusable{model.RuleMissingInput, fmt.Sprintf(`%s was not checked against its schema, which has not been downloaded; run "kval-lint fetch"`, kind)}
+}
+
+func (c *Catalog) load(files fs.FS, name, apiVersion, kind string) (*schema, error) {
 	content, err := c.read(files, name)
 	if err != nil {
 		return nil, err
@@ -113,7 +133,7 @@ func (c *Catalog) load(files fs.FS, name string) (*schema, error) {
 	if compiled == nil {
 		return nil, errors.New(faults[0].Message)
 	}
-	return &schema{name: display(name), raw: raw, compiled: compiled}, nil
+	return &schema{name: display(name), raw: raw, compiled: compiled, crd: definitionOf(content, apiVersion, kind), isPublic: c.isPublic}, nil
 }
 
 // siblings returns the URL of a local schema, and the reader of the files that

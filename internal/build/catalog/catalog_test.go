@@ -110,9 +110,9 @@ func TestUnusableSchemaGivesWayOrSaysWhy(t *testing.T) {
 	const url = "https://me:hunter2@example.com/widget.json"
 	hosted, local := catalog.Location{Template: url}, catalog.Location{Template: filepath.Join(dir, "{{.ResourceKind}}.json")}
 	for want, files := range map[string]map[string]string{
-		`missing-input: Widget was not checked, because its schema has not been downloaded; run "kval-lint fetch"`: nil,
-		"the schema https://example.com/widget.json cannot be used: it is not JSON":                                {url: "<html>"},
-		`cannot be used: "type" must be one of`:                                                                    {url: `{"type":"map"}`},
+		`missing-input: Widget was not checked against its schema, which has not been downloaded; run "kval-lint fetch"`: nil,
+		"the schema https://example.com/widget.json, which cannot be used: it is not JSON":                               {url: "<html>"},
+		`cannot be used: "type" must be one of`:                                                                          {url: `{"type":"map"}`},
 	} {
 		if schema, found := open(t, &cache{files: files}, hosted).Lookup("example.com/v1", "Widget"); found || !strings.Contains(check(schema, "", false), want) {
 			t.Errorf("got %t, %s\nwant %s", found, check(schema, "", false), want)

@@ -23,6 +23,21 @@ type schema struct {
 	name     string
 	raw      any
 	compiled *jsonschema.Schema
+	crd      *model.Object
+	isPublic bool
+}
+
+// Rules implements target.Schema.
+func (s *schema) Rules() *model.Object { return s.crd }
+
+// Attribute implements target.Schema. Nobody knows which release the public catalog
+// has copied, so what it says is a warning at most.
+func (s *schema) Attribute(finding model.Finding) model.Finding {
+	finding.Notes = append(finding.Notes, source.Related{Message: "checked against " + s.name})
+	if s.isPublic {
+		return finding.AtMost(model.Warning)
+	}
+	return finding
 }
 
 // Check implements target.Schema.
@@ -47,6 +62,8 @@ func (s *schema) serverAccepts(object *model.Object, violation jsonschema.Violat
 	switch {
 	case violation.Path.HasPrefix(source.Path{"status"}):
 		return true
+	case violation.Path.HasPrefix(source.Path{"metadata"}) && (violation.Kind == jsonschema.WrongType || violation.Kind == jsonschema.UnknownKey):
+		return true // every object's metadata is checked as the server does it
 	case violation.Kind == jsonschema.MissingKey:
 		_, defaulted := violation.Keyword.Parent().Child("properties", violation.Key, "default").Lookup(s.raw)
 		return defaulted || object.Partial
@@ -71,9 +88,7 @@ func (s *schema) finding(object *model.Object, violation jsonschema.Violation) m
 	if object.IsSecret(violation.Path) {
 		message = violation.Discreet
 	}
-	finding := model.At(location, rules[violation.Kind], message)
-	finding.Notes = append(finding.Notes, source.Related{Message: "checked against " + s.name})
-	return finding
+	return s.Attribute(model.At(location, rules[violation.Kind], message))
 }
 
 // unusable stands in for a schema that exists but cannot be applied.
@@ -86,6 +101,12 @@ type unusable struct {
 func (u unusable) Check(object *model.Object) []model.Finding {
 	return []model.Finding{{Rule: u.rule, Message: u.message, Span: object.Origin.Locate(source.Path{"kind"}, source.Value).Span}}
 }
+
+// Rules implements target.Schema.
+func (unusable) Rules() *model.Object { return nil }
+
+// Attribute implements target.Schema.
+func (unusable) Attribute(finding model.Finding) model.Finding { return finding }
 
 // RuleUnknownField is for a field that a catalog's schema does not have.
 var RuleUnknownField = model.ForAuthors("catalog-unknown-field")

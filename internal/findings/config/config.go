@@ -35,10 +35,14 @@ type Config struct {
 	CRDs       []string
 	// SchemaLocations are path templates, or URLs.
 	SchemaLocations []string
-	ValueSets       []model.ValueSet
-	Skip, Reject    []string
-	Baseline        string
-	BuildTime       time.Duration
+	// Catalog and Releases are URLs, Off, or empty for the default.
+	Catalog, Releases string
+	// Projects gives a release, or Off, by a project's ID.
+	Projects     map[string]string
+	ValueSets    []model.ValueSet
+	Skip, Reject []string
+	Baseline     string
+	BuildTime    time.Duration
 }
 
 // Default returns the settings of a repository without a file.

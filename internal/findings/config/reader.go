@@ -38,6 +38,9 @@ func (r *reader) config() *Config {
 	config.Exclude = each(r, source.Path{"exclude"}, r.pattern)
 	config.CRDs = each(r, source.Path{"crds"}, r.existing)
 	config.SchemaLocations = each(r, source.Path{"schemaLocations"}, r.schemaLocation)
+	config.Catalog = r.address("catalog")
+	config.Releases = r.address("releases")
+	config.Projects = r.projects()
 	config.Skip = each(r, source.Path{"skip"}, ParseKind)
 	config.Reject = each(r, source.Path{"reject"}, ParseKind)
 	config.Overrides = []rules.Override{r.override(nil)}

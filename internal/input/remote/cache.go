@@ -76,12 +76,34 @@ func (c *Cache) IsVoid() bool { return !c.Fetching && !c.disk.exists() }
 
 // Optional returns the cache as a schema catalog sees it: a file that the
 // server does not have counts as cached, and has no content.
-func (c *Cache) Optional() Store { return optionalFiles{c} }
+func (c *Cache) Optional() Store { return optionalFiles{c, File{Optional: true}} }
 
-type optionalFiles struct{ *Cache }
+// Spare is Optional for the files that the user has not named.
+func (c *Cache) Spare(fixed bool) Store {
+	return optionalFiles{c, File{Optional: true, Spare: true, Fixed: fixed}}
+}
+
+// IsSpare reports whether a reference came from Cache.Spare.
+func IsSpare(ref Ref) bool {
+	file, isFile := ref.(File)
+	return isFile && file.Spare
+}
+
+// ForgetSpares takes the spare files out of what Asked lists, until they are asked for again.
+func (c *Cache) ForgetSpares() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.DeleteFunc(c.asked, func(ref Ref, _ *lookup) bool { return IsSpare(ref) })
+}
+
+type optionalFiles struct {
+	*Cache
+	like File
+}
 
 func (o optionalFiles) File(url string) ([]byte, bool) {
-	download, cached := o.Get(File{URL: url, Optional: true})
+	o.like.URL = url
+	download, cached := o.Get(o.like)
 	return download.Content, cached
 }
 

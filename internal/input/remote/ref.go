@@ -21,6 +21,11 @@ type File struct {
 	URL string
 	// Optional is set where "not found" is an answer rather than a failure.
 	Optional bool
+	// Spare is set for a file that the user has not named, and can do without. It is
+	// fetched last, and only if it is still wanted then.
+	Spare bool
+	// Fixed is set for a file that never changes once it is published.
+	Fixed bool
 }
 
 func (c Chart) String() string {

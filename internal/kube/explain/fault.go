@@ -39,6 +39,12 @@ type Fault struct {
 	Relation string
 	// Edits repairs the fault at its traced location, if that can be done surely.
 	Edits func(source.Location) []model.Edit
+	// Rule is set where it is not that of the class.
+	Rule *model.Rule
+	// Authority says what judged the field, if that was not the user's own cluster or CRD.
+	Authority string
+	// Doubtful is set where the cluster may take the object after all.
+	Doubtful bool
 
 	// aspect tells apart the faults that share the Path of one map or list.
 	aspect string

@@ -19,8 +19,8 @@ type Pins struct {
 	// Loose is set when it also installs one that cannot be named: a range, a
 	// branch, or somebody else's chart.
 	Loose bool
-	// Newer is set when it may install a later minor release than the table's.
-	Newer bool
+	// MayBeNewer is set when it may install a later minor release than the table's.
+	MayBeNewer bool
 }
 
 // Words lists the texts of which a file must hold one to pin the project.
@@ -33,7 +33,9 @@ func (p *Project) PinsIn(files []*source.File) Pins {
 	search := &pinSearch{Project: p}
 	for _, file := range files {
 		// Most such files hold the word only as part of the API group.
-		if !slices.ContainsFunc(p.Words(), func(word string) bool { return strings.Count(file.Text, word) > strings.Count(file.Text, word+".io/") }) {
+		if !slices.ContainsFunc(p.Words(), func(word string) bool {
+			return strings.Count(file.Text, word) > strings.Count(file.Text, word+".io/")+strings.Count(file.Text, word+".sh/")
+		}) {
 			continue
 		}
 		if extension := path.Ext(file.Path); extension == ".tf" || extension == ".tofu" {
@@ -46,6 +48,14 @@ func (p *Project) PinsIn(files []*source.File) Pins {
 	}
 	slices.Sort(search.Releases)
 	search.Releases = slices.Compact(search.Releases)
+	search.MayBeNewer = search.MayBeNewer || p.outdated && (search.Loose || len(search.Releases) == 0)
+	return search.Pins
+}
+
+// PinnedAt returns the Pins of a repository that installs one release.
+func (p *Project) PinnedAt(release string) Pins {
+	search := &pinSearch{Project: p}
+	search.add(release, true)
 	return search.Pins
 }
 
@@ -135,8 +145,8 @@ func (s *pinSearch) add(version string, official bool) {
 		return
 	}
 	if least, err := semver.NewVersion(firstVersion.FindString(version)); err == nil && least.GreaterThan(known) {
-		s.Newer = true
+		s.MayBeNewer = true
 	} else if allowed, err := semver.NewConstraint(version); err == nil && allowed.Check(new(known.IncMinor())) {
-		s.Newer = true
+		s.MayBeNewer = true
 	}
 }

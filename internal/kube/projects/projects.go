@@ -11,8 +11,8 @@ import (
 // A Project publishes some kinds under one series of version numbers.
 type Project struct {
 	Name string
-	// Outdated is set when the table is well behind the releases that people run.
-	Outdated bool
+	// outdated is set when the table is well behind the releases that people run.
+	outdated bool
 
 	table  string
 	groups []string
@@ -61,7 +61,7 @@ var all = []*Project{
 		repository: "cloudnative-pg/cloudnative-pg", crds: []string{inTree + "releases/cnpg-VERSION.yaml"}, image: "cloudnative-pg/cloudnative-pg",
 	},
 	{
-		Name: "external-secrets", Outdated: true, table: "external-secrets", groups: []string{"external-secrets.io", "generators.external-secrets.io"},
+		Name: "external-secrets", outdated: true, table: "external-secrets", groups: []string{"external-secrets.io", "generators.external-secrets.io"},
 		repository: "external-secrets/external-secrets", crds: []string{inTree + "deploy/crds/bundle.yaml"},
 		charts: []string{"external-secrets"}, publisher: "external-secrets", image: "external-secrets/external-secrets",
 	},
@@ -81,7 +81,7 @@ var all = []*Project{
 		repository: "kedacore/keda", crds: []string{asset + "keda-VERSION-crds.yaml"}, charts: []string{"keda"}, publisher: "kedacore", image: "kedacore/keda",
 	},
 	{
-		Name: "Kueue", Outdated: true, table: "kueue", groups: []string{"kueue.x-k8s.io"},
+		Name: "Kueue", outdated: true, table: "kueue", groups: []string{"kueue.x-k8s.io"},
 		repository: "kubernetes-sigs/kueue", crds: []string{asset + "manifests.yaml"}, charts: []string{"kueue"}, publisher: "kueue", image: "kueue/kueue",
 	},
 	{
@@ -90,7 +90,7 @@ var all = []*Project{
 	},
 	{Name: "the API of OLM", table: "olm", groups: []string{"operators.coreos.com"}},
 	{
-		Name: "OpenShift", Outdated: true, table: "openshift",
+		Name: "OpenShift", outdated: true, table: "openshift",
 		groups: []string{
 			"apps.openshift.io", "build.openshift.io", "console.openshift.io", "image.openshift.io", "project.openshift.io",
 			"quota.openshift.io", "route.openshift.io", "security.openshift.io", "user.openshift.io",
@@ -159,6 +159,20 @@ func Defining(group, name string) *Project {
 		return only[0]
 	}
 	return nil
+}
+
+// Off is the setting that turns a project's table and CRDs off.
+const Off = "off"
+
+// ID is what the settings call the project.
+func (p *Project) ID() string { return p.table }
+
+// IDs lists those of all projects.
+func IDs() (ids []string) {
+	for _, project := range all {
+		ids = append(ids, project.ID())
+	}
+	return ids
 }
 
 // Release names the newest release that the table was made from.

@@ -3,8 +3,10 @@ package projects
 import (
 	"io/fs"
 	"maps"
+	"os"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -66,8 +68,8 @@ func TestPins(t *testing.T) {
 		{"kustomization.yaml", "resources: ['github.com/cert-manager/cert-manager/deploy?ref=v1.14.2']", exact},
 		{"pod.yaml", "containers: [{image: 'quay.io/jetstack/cert-manager-controller:v1.14.2@sha256:00'}]", exact},
 		{"main.tf", "resource \"helm_release\" \"c\" {\r\n  repository = \"https://charts.jetstack.io\"\r\n  chart = \"cert-manager\"\r\n  version = \"v1.14.2\"\r\n}\r\n", exact},
-		{"newer.yaml", "{chart: jetstack/cert-manager, version: 9.0.0}", Pins{Releases: []string{"9.0.0"}, Newer: true}},
-		{"range.yaml", "{chart: jetstack/cert-manager, version: '>=1.14'}", Pins{Loose: true, Newer: true}},
+		{"newer.yaml", "{chart: jetstack/cert-manager, version: 9.0.0}", Pins{Releases: []string{"9.0.0"}, MayBeNewer: true}},
+		{"range.yaml", "{chart: jetstack/cert-manager, version: '>=1.14'}", Pins{Loose: true, MayBeNewer: true}},
 		{"old-range.yaml", "{chart: jetstack/cert-manager, version: 1.14.x}", Pins{Loose: true}},
 		{"other-chart.yaml", "{chart: bitnami/cert-manager, version: 1.4.0}", Pins{Loose: true}},
 		{"own-chart.yaml", "{name: cert-manager, repository: 'file://../jetstack', version: 1.0.0}", Pins{Loose: true}},
@@ -79,6 +81,19 @@ func TestPins(t *testing.T) {
 		got := Defining("cert-manager.io", "Issuer").PinsIn([]*source.File{source.NewFile(c.name, []byte(c.text))})
 		if !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v, want %+v", c.name, got, c.want)
+		}
+	}
+}
+
+func TestTheManualListsEveryTable(t *testing.T) {
+	byGroup()
+	page, err := os.ReadFile("../../../docs/custom-resources.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, project := range all {
+		if row := "| `" + project.ID() + "` | " + project.Release() + " |"; !strings.Contains(string(page), row) {
+			t.Errorf("the page lacks the row %s", row)
 		}
 	}
 }

@@ -33,6 +33,10 @@ type Kind struct {
 	Type             *api.Type
 }
 
+// IsCompletedByTools reports whether people keep only the start of such an object,
+// as operator-sdk has them do.
+func (k *Kind) IsCompletedByTools() bool { return k.Name == "ClusterServiceVersion" }
+
 // A Limit is what every release in a table asks of a field, beyond its type. In
 // a list or map, all but Required is asked of the items.
 type Limit struct {
@@ -44,9 +48,6 @@ type Limit struct {
 	Pattern     func() *regexp.Regexp
 	Least, Most *int64
 }
-
-// Limits lists the limits on the fields of one of the project's Object types.
-func (p *Project) Limits(parent *api.Type) []*Limit { return p.load().limits[parent] }
 
 func (p *Project) readTable() *table {
 	text, _ := tableFiles.ReadFile("tables/" + p.table + ".tsv") // a test reads them all

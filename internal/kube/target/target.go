@@ -17,31 +17,18 @@ type Server struct {
 	// CRDs returns every CustomResourceDefinition in reach that defines a kind,
 	// in a stable order. It may build other units to find them.
 	CRDs func(group, kind string) []*model.Object
-	// Catalog returns the JSON Schema that --schema-location has for a kind.
-	// When it has none, it may still return a Schema that reports why.
-	Catalog func(apiVersion, kind string) (Schema, bool)
+	// Catalog may be nil.
+	Catalog Catalog
+	// Projects gives, by a project's ID, the release that the user has set, or projects.Off.
+	Projects map[string]string
 	// Remote holds the documents that values schemas refer to.
 	Remote remote.Store
 	// Files is the repository, as the check that is under way reads it.
 	Files *snapshot.Files
 }
 
-// CatalogSchema asks the catalog, if there is one, about an object's kind.
-func (s *Server) CatalogSchema(object *model.Object) (schema Schema, found bool) {
-	if s.Catalog == nil {
-		return nil, false
-	}
-	return s.Catalog(object.APIVersion(), object.Kind())
-}
-
 // Memo computes a value once for all units. The key, which needs a type of its
 // own, must decide the value: compute may read no files and look up no CRDs.
 func Memo[T any](server *Server, key any, compute func() T) T {
 	return snapshot.Memo(server.Files.Untracked(), key, func(*snapshot.Files) T { return compute() })
-}
-
-// A Schema is a compiled JSON Schema from a catalog.
-type Schema interface {
-	// Check returns the findings for an object that does not match.
-	Check(object *model.Object) []model.Finding
 }

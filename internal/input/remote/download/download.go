@@ -50,6 +50,8 @@ type Fetcher struct {
 	bounds  bounds
 	tried   map[remote.Ref]bool
 	indexes sync.Map // repo.Entry to func() (*repo.IndexFile, error)
+	// downHosts holds the error of each host that gave no answer for a spare file.
+	downHosts sync.Map
 }
 
 type bounds struct {
@@ -76,29 +78,39 @@ func (f *Fetcher) Complete(ctx context.Context, check func() error, report func(
 		if err := check(); err != nil {
 			return err
 		}
-		refs, changed := f.untried(), false
-		if len(f.tried) > f.bounds.refs {
-			return fmt.Errorf("there are more than %d remote inputs, which is the limit for one fetch; name fewer paths", f.bounds.refs)
+		// A chart may bring the CRD that a spare schema would only stand in for.
+		changed, err := f.round(ctx, f.untried(false), report)
+		if err == nil && !changed {
+			changed, err = f.round(ctx, f.untried(true), report)
 		}
-		for _, pending := range f.start(ctx, refs) {
-			outcome := <-pending
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			changed = changed || outcome.Status != Current // a failure gives the findings its reason
-			report(outcome, len(f.tried))
+		if err != nil || !changed {
+			return err
 		}
-		if !changed {
-			return nil
-		}
+		f.cache.ForgetSpares()
 	}
 	return fmt.Errorf("downloads still refer to further downloads after %d rounds", limits.FetchDepth)
 }
 
-func (f *Fetcher) untried() []remote.Ref {
+// round downloads some references, and reports whether a check would now differ.
+func (f *Fetcher) round(ctx context.Context, refs []remote.Ref, report func(Outcome, int)) (changed bool, err error) {
+	if len(f.tried) > f.bounds.refs {
+		return false, fmt.Errorf("there are more than %d remote inputs, which is the limit for one fetch; name fewer paths", f.bounds.refs)
+	}
+	for _, pending := range f.start(ctx, refs) {
+		outcome := <-pending
+		if err := ctx.Err(); err != nil {
+			return false, err
+		}
+		changed = changed || outcome.Status != Current // a failure gives the findings its reason
+		report(outcome, len(f.tried))
+	}
+	return changed, nil
+}
+
+func (f *Fetcher) untried(spare bool) []remote.Ref {
 	var refs []remote.Ref
 	for _, ref := range f.cache.Asked() {
-		if !f.tried[ref] {
+		if !f.tried[ref] && remote.IsSpare(ref) == spare {
 			f.tried[ref] = true
 			refs = append(refs, ref)
 		}

@@ -19,7 +19,14 @@ func (f *Fetcher) file(ctx context.Context, ref remote.File) (remote.Download, e
 		return remote.Download{}, failure("only http and https URLs can be fetched")
 	}
 	client := http.Client{Transport: refusals{f.transport(ctx, nil)}}
+	if err, isDown := f.downHosts.Load(request.URL.Host); isDown && ref.Spare {
+		return remote.Download{}, err.(error)
+	}
 	response, err := client.Do(request)
+	// Behind a firewall, each of a hundred schemas would wait for its own timeout.
+	if _, answered := errors.AsType[refusal](err); err != nil && !answered && ref.Spare {
+		f.downHosts.Store(request.URL.Host, err)
+	}
 	if ref.Optional && errors.Is(err, refusal(http.StatusNotFound)) {
 		return remote.Download{Absent: true}, nil
 	}
@@ -31,7 +38,7 @@ func (f *Fetcher) file(ctx context.Context, ref remote.File) (remote.Download, e
 		return remote.Download{}, refusal(response.StatusCode)
 	}
 	content, err := readAtMost(response.Body, limits.FileBytes)
-	return remote.Download{Content: content}, err
+	return remote.Download{Content: content, Pinned: ref.Fixed}, err
 }
 
 func isWeb(scheme string) bool { return scheme == "http" || scheme == "https" }

@@ -21,6 +21,8 @@ type project struct {
 
 	// forms gives the JSON form of a package's types, of PACKAGE.Type, or of Type.field.
 	forms map[string]string
+	// moreWords gives, for Type.field, the words that another project adds to the CRD.
+	moreWords map[string][]string
 	// plain lists the types that have a decoder of their own, but the usual form.
 	plain []string
 	// optional lists, as Type.field, what may be left out after all.
@@ -40,6 +42,13 @@ func flux(controller, group string, releases ...string) project {
 		table: "flux-" + controller, module: "github.com/fluxcd/" + controller + "-controller/api",
 		releases: releases, groups: groups{group + ".toolkit.fluxcd.io": "."},
 	}
+}
+
+// withFluxOperator allows the kinds that the Flux Operator patches into the CRDs that it installs.
+func withFluxOperator(p project) project {
+	kinds := []string{"FluxInstance", "ResourceSet", "ResourceSetInputProvider"}
+	p.moreWords = map[string][]string{"CrossNamespaceObjectReference.kind": kinds, "ReceiverResource.kind": kinds}
+	return p
 }
 
 var projects = []project{
@@ -77,7 +86,7 @@ var projects = []project{
 	flux("image-automation", "image", "v1.3.0", "v0.41.2"),
 	flux("image-reflector", "image", "v1.3.0", "v0.35.2"),
 	flux("kustomize", "kustomize", "v1.10.3", "v1.6.1"),
-	flux("notification", "notification", "v1.10.2", "v1.6.0"),
+	withFluxOperator(flux("notification", "notification", "v1.10.2", "v1.6.0")),
 	flux("source", "source", "v1.10.3", "v1.6.2"),
 	{
 		table: "gateway-api", module: "sigs.k8s.io/gateway-api", releases: []string{"v1.7.0", "v1.4.1"},

@@ -218,6 +218,9 @@ func (r *reader) addFields(into *recordType, body *ast.StructType, in *declarati
 			} else {
 				t = marks.apply(r.typeOf(goField.Type, in))
 			}
+			if t.words != nil {
+				t.words = slices.Concat(t.words, r.project.moreWords[in.Name.Name+"."+name])
+			}
 			into.fields[name] = &field{t, r.isRequired(in, name, options, marks)}
 		}
 	}
