@@ -100,7 +100,7 @@ func read(file *source.File) *model.Unit {
 	}
 
 	unit := &model.Unit{}
-	if slices.ContainsFunc(documents, func(d *source.Document) bool { return d.Err != nil }) {
+	if slices.ContainsFunc(documents, func(d *source.Document) bool { return d.Err != nil && !d.Err.OverLimit }) {
 		documents, unit.Problems = withPlaceholdersMasked(file, documents)
 	}
 	amongManifests := slices.ContainsFunc(documents, isBuiltIn)

@@ -23,7 +23,7 @@ func templateLine(file *source.File, documents []*source.Document) int {
 		}
 	}
 	for _, doc := range documents {
-		if doc.Err == nil {
+		if doc.Err == nil || doc.Err.OverLimit {
 			continue
 		}
 		if line := firstMatch(file, doc.Start, doc.End, controlText); line > 0 {

@@ -14,9 +14,11 @@ import (
 const Stars = "***"
 
 var (
+	// secretKeys are the words that make a key a secret, as in apiKey.
+	secretKeys = strings.Fields("api secret access private license encryption signing master account auth ssh")
 	// These match a name's words in lower case, each with a space before it.
 	secretWord = regexp.MustCompile(`(password|passwd|passphrase|token|secret|credentials?|connection ?string| pass|pwd|dsn|` +
-		`(api|secret|access|private|license|encryption|signing|master|account|auth|ssh) ?key)\d*\b`)
+		`(` + strings.Join(secretKeys, "|") + `) ?key)\d*\b`)
 	// switchOrReference matches the names that only point at a secret or turn one on.
 	switchOrReference = regexp.MustCompile(`^ (existing .*secret|automount.*|(use|create|enable)( .*)? (secret|token)|use password|(.* )?pull ?secret)$`)
 
@@ -55,8 +57,9 @@ const longestName = 253
 // mayName spares most names and lines the patterns.
 func mayName(text string) bool {
 	text = strings.ToLower(text)
-	return slices.ContainsFunc([]string{"pass", "pwd", "token", "secret", "credential", "key", "dsn", "connection"},
-		func(part string) bool { return strings.Contains(text, part) })
+	has := func(part string) bool { return strings.Contains(text, part) }
+	return slices.ContainsFunc([]string{"pass", "pwd", "token", "secret", "credential", "dsn", "connection"}, has) ||
+		has("key") && slices.ContainsFunc(secretKeys, has)
 }
 
 // spacedWords turns dbPassword and DB_PASSWORD into " db password".

@@ -87,7 +87,8 @@ func (s *scanner) documents() {
 		marked, isObject := false, false
 		for end = start; end < len(s.all) && !strings.HasPrefix(s.all[end].text, "---"); end++ {
 			text := s.all[end].text
-			marked = marked || (mayName(text) || strings.Contains(text, "stringData")) && secretMarker.MatchString(text) || secretType.MatchString(text)
+			marked = marked || (mayName(text) || strings.Contains(text, "stringData")) && secretMarker.MatchString(text) ||
+				strings.HasPrefix(text, "type:") && secretType.MatchString(text)
 			isObject = isObject || inSecret && objectStart.MatchString(text)
 		}
 		if inSecret = marked || inSecret && !isObject; inSecret {
