@@ -27,7 +27,7 @@ func TestARuleThatIsOnAloneKeepsItsFindings(t *testing.T) {
 	eachFixture(t, "*", func(t *testing.T, f *fixture.Fixture) {
 		byRule := map[*model.Rule][]model.Finding{}
 		for _, finding := range run(t, f.Files, engine.Options{}) {
-			if !finding.Rule.IsGap() && finding.Rule != engine.RuleInactive && finding.Rule != model.RuleLimit {
+			if !finding.Rule.IsGap() && finding.Rule != model.RuleInactive && finding.Rule != model.RuleLimit {
 				byRule[finding.Rule] = append(byRule[finding.Rule], finding)
 			}
 		}

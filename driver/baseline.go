@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -84,7 +83,7 @@ func (s *session) outsidePaths(name string) baseline.Baseline {
 	earlier, _ := baseline.Parse(saved) // one that cannot be read is written afresh
 	maps.DeleteFunc(earlier, func(identity baseline.Identity, _ int) bool {
 		return lacks(s.saved, identity.Path) || slices.ContainsFunc(s.workspace.Targets, func(target model.Target) bool {
-			return target.Path == identity.Path || target.Path == path.Dir(identity.Path) || target.Recursive && snapshot.Within(target.Path, identity.Path)
+			return snapshot.Within(target.Path, identity.Path)
 		})
 	})
 	return earlier

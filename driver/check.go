@@ -3,8 +3,6 @@ package driver
 import (
 	"cmp"
 	"context"
-	"io/fs"
-	"slices"
 
 	"github.com/kval-lint/kval-lint/internal/findings/report"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
@@ -61,9 +59,8 @@ func (s *session) act(ctx context.Context, flags *checkFlags) (*outcome, error) 
 }
 
 func (s *session) report(found *outcome, verbose bool) *report.Report {
-	r := &report.Report{Version: toolVersion(), Rules: s.rules, Summary: found.summary, Display: s.workspace.Display, Verbose: verbose}
+	r := &report.Report{Version: toolVersion(), Rules: s.rules, Summary: found.summary, Deployed: found.deployed, Display: s.workspace.Display, Verbose: verbose}
 	r.Summary.Kubernetes, r.Summary.FailOn = cmp.Or(s.config.Kubernetes, api.Newest()).String(), s.config.FailOn
-	r.Summary.Hints = append(r.Summary.Hints, s.subfolderHint()...)
 	for _, file := range found.files {
 		r.Files = append(r.Files, file.Path)
 	}
@@ -72,23 +69,4 @@ func (s *session) report(found *outcome, verbose bool) *report.Report {
 		r.Findings = append(r.Findings, report.Finding{Finding: finding, Level: level})
 	}
 	return r
-}
-
-// wholeFolderFiles make a folder one thing, which naming it checks in full.
-var wholeFolderFiles = []string{"Chart.yaml", "kustomization.yaml", "kustomization.yml", "Kustomization"}
-
-// subfolderHint is for those who expect a folder to be walked, as other tools do.
-func (s *session) subfolderHint() []string {
-	for _, target := range s.workspace.Targets {
-		if target.Recursive {
-			continue
-		}
-		entries, _ := fs.ReadDir(s.workspace.FS, target.Path) // a file has none
-		if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.IsDir() && e.Name()[0] != '.' }) &&
-			!slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return slices.Contains(wholeFolderFiles, e.Name()) }) {
-			shown := s.workspace.Display(target.Path)
-			return []string{"to check the subfolders of " + shown + " too, name " + shown + "/..."}
-		}
-	}
-	return nil
 }

@@ -37,8 +37,8 @@ type program struct {
 const description = `kval-lint finds what the Kubernetes API server, kustomize, Helm, Argo CD, Flux or
 Terraform would reject or silently ignore, and points at the line to edit.
 
-A path is a file, a folder (its own files, chart or kustomization), folder/...
-(all that is below it) or - (standard input). The default is ./...
+A path is a file, a folder (with all that is below it, and all that it deploys)
+or - (standard input). The default is the working directory.
 
 Exit status: 0 passed, 1 findings at or above --fail-on, 2 could not run.`
 
@@ -80,7 +80,7 @@ func newCommand(console console, analyzers []*analysis.Analyzer) (*cobra.Command
 			command.Flags().AddGoFlag(&flag.Flag{Name: analyzer.Name + "." + f.Name, Usage: f.Usage, Value: f.Value, DefValue: f.DefValue})
 		})
 	}
-	command.AddCommand(p.fetchCommand(), p.rulesCommand(), p.explainCommand(), versionCommand())
+	command.AddCommand(p.listCommand(), p.renderCommand(), p.fetchCommand(), p.rulesCommand(), p.explainCommand(), versionCommand())
 	return command, nil
 }
 

@@ -19,6 +19,7 @@ import (
 type outcome struct {
 	findings []model.Finding
 	files    []*source.File
+	deployed map[string]bool
 	summary  report.Summary
 	// withheld is set once the edits are proved.
 	withheld []prove.Withheld
@@ -34,7 +35,7 @@ func (s *session) lint(ctx context.Context, options engine.Options) (*outcome, e
 	if err != nil {
 		return nil, err
 	}
-	found := &outcome{files: result.Files, summary: report.Summary{Counts: result.Counts, ByRule: map[string]int{}}}
+	found := &outcome{files: result.Files, deployed: result.Deployed, summary: report.Summary{Counts: result.Counts, ByRule: map[string]int{}}}
 	for _, finding := range result.Findings {
 		found.summary.ByRule[finding.Rule.ID]++
 	}
@@ -42,7 +43,7 @@ func (s *session) lint(ctx context.Context, options engine.Options) (*outcome, e
 		_, on := s.policy().LevelOf(f)
 		return !on
 	})
-	found.findings, found.summary.Ignored = ignore.Apply(enabled, result.Files, s.policy())
+	found.findings, found.summary.Ignored = ignore.Apply(enabled, result.Files, result.InPart, s.policy())
 	slices.SortStableFunc(found.findings, func(a, b model.Finding) int {
 		return cmp.Or(strings.Compare(a.Span.File.Path, b.Span.File.Path), cmp.Compare(a.Span.Start, b.Span.Start),
 			strings.Compare(a.Rule.ID, b.Rule.ID), strings.Compare(a.Message, b.Message))

@@ -20,7 +20,7 @@ import (
 // inputFlags decide what the engine reads and builds.
 type inputFlags struct {
 	config, stdinName        string
-	noConfig                 bool
+	noConfig, withDeleted    bool
 	kubernetes, buildTimeout string
 	exclude, skip, reject    []string
 	crds, schemaLocations    []string
@@ -63,6 +63,7 @@ func (f *inputFlags) register(command *cobra.Command) {
 	set.StringVar(&f.config, "config", "", "read settings from `FILE` (default: the nearest .kval-lint.yaml)")
 	set.BoolVar(&f.noConfig, "no-config", false, "read no settings file")
 	set.StringVar(&f.stdinName, "stdin-filename", "", "judge standard input as the file at `PATH`")
+	set.BoolVar(&f.withDeleted, "with-deleted", false, "also name the files that were deleted since the last commit")
 	set.StringArrayVar(&f.exclude, "exclude", nil, "do not check the paths that match `PATTERN` (repeatable)")
 	set.StringArrayVar(&f.crds, "crds", nil, "read further CRDs from the file or folder at `PATH` (repeatable)")
 	set.StringArrayVar(&f.schemaLocations, "schema-location", nil, "look for JSON Schemas at kubeconform's `TEMPLATE` (repeatable)")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/findings/config"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 	"github.com/kval-lint/kval-lint/internal/input/workspace"
 )
@@ -27,6 +28,7 @@ type session struct {
 // open is the one place where paths, settings and flags become the engine's
 // options.
 func (p *program) open(flags *inputFlags, paths []string) (*session, error) {
+	onlyDeleted := flags.withDeleted && len(paths) == 0
 	switch {
 	case len(paths) == 0 && flags.stdinName != "":
 		paths = []string{workspace.StdinArg}
@@ -42,6 +44,14 @@ func (p *program) open(flags *inputFlags, paths []string) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
+	if onlyDeleted {
+		space.Targets = []model.Target{} // unlike nil, this selects nothing
+	}
+	if flags.withDeleted {
+		for _, name := range space.Deleted() {
+			space.Targets = append(space.Targets, model.Target{Path: name, Deleted: true})
+		}
+	}
 	s := &session{program: p, workspace: space, saved: snapshot.New(space.Root.FS())}
 	if s.config, err = s.readConfig(flags); err != nil {
 		return nil, err
@@ -55,6 +65,7 @@ func (p *program) open(flags *inputFlags, paths []string) (*session, error) {
 	}
 	s.options = engine.Options{
 		FS: space.FS, Targets: space.Targets, Excluded: s.config.Exclude.Match, Analyzers: p.analyzers,
+		Purpose: s.config.Purpose, Tracked: space.Tracked,
 		Kubernetes: s.config.Kubernetes, ValueSets: s.config.ValueSets, SkipKinds: s.config.Skip, RejectKinds: s.config.Reject,
 		Remote: store, BuildTime: s.config.BuildTime, Workers: flags.jobs,
 	}

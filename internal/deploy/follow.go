@@ -81,8 +81,8 @@ func (w *walk) registerOwn(own []*job.Job) (deployers, releases []*job.Job) {
 			w.opaque[j.Home] = true
 		}
 		switch w.register(j); {
-		// What an excluded file asks for must not supersede anything.
-		case w.signsOf(j) == 0, w.graph.settings.Excluded(j.Home):
+		// What an excluded file or a fixture asks for must not supersede anything.
+		case w.signsOf(j) == 0, w.graph.settings.Excluded(j.Home), !j.Purpose.Use.IsApplied():
 		case w.signsOf(j)&inventory.DeploysFolders != 0:
 			deployers = append(deployers, j)
 		default:
@@ -103,7 +103,7 @@ func (w *walk) signsOf(j *job.Job) (signs inventory.Sign) {
 
 // register makes a job's objects findable, and notes what it supersedes.
 func (w *walk) register(j *job.Job) {
-	if j.Provides != nil && len(w.signs) > 0 {
+	if j.Provides != nil && len(w.signs) > 0 && j.Purpose.Use.IsApplied() {
 		for _, name := range job.Expand(w.Repo, j.Reads) {
 			w.readers[name] = append(w.readers[name], j)
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/build/job"
+	"github.com/kval-lint/kval-lint/internal/deploy/purpose"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 )
 
@@ -72,11 +73,15 @@ func (g *Graph) plan(ctx context.Context) (plan *job.Plan, outline string) {
 	for _, deployer := range g.deployers {
 		deployer.Start(plan, site)
 	}
+	for _, own := range plan.Jobs {
+		own.Purpose = purpose.Of(plan, own)
+	}
 	asked := newWalk(site).follow(ctx, plan.Jobs)
 	outline = g.survey.outline(slices.Concat(plan.Jobs, asked))
 	plan.Jobs = slices.DeleteFunc(plan.Jobs, g.survey.isSuperseded)
 	for i, own := range plan.Jobs {
 		plan.Jobs[i] = g.excuseUndeployed(own)
+		plan.Jobs[i].Purpose = own.Purpose
 	}
 	plan.Jobs = append(plan.Jobs, asked...)
 	g.survey.shared = sharedSources(plan.Jobs)
@@ -90,7 +95,7 @@ func (s *survey) outline(jobs []*job.Job) string {
 	sum := sha256.New()
 	_, _ = fmt.Fprint(sum, s.identity, s.defaulted, s.patchers) // a hash takes every write
 	for _, j := range jobs {
-		_, _ = sum.Write([]byte(strings.Join(slices.Concat([]string{j.ID, j.Cluster, strconv.FormatBool(j.Opaque)}, j.Reads, j.Replaces), "\x00")))
+		_, _ = sum.Write([]byte(strings.Join(slices.Concat([]string{j.ID, j.Cluster, strconv.FormatBool(j.Opaque), j.Purpose.Use.String()}, j.Reads, j.Replaces), "\x00")))
 		for _, pass := range j.Passes {
 			_, _ = fmt.Fprint(sum, pass)
 		}

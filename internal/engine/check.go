@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/inventory"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
@@ -20,7 +22,7 @@ import (
 // single run holds few units at once.
 type check struct {
 	*Engine
-	selection *selection
+	selection *Selection
 }
 
 // A task is one job of a check.
@@ -42,7 +44,11 @@ type cluster struct {
 type outcome struct {
 	findings []unitFinding
 	files    []*source.File
-	counts   model.Counts
+	// inPart is set when the unit could not be built in full, and deployed when a deployer applies it.
+	inPart, deployed bool
+	// checked is nil if there was no unit.
+	checked *Checked
+	counts           model.Counts
 }
 
 func (c *check) run(ctx context.Context) []outcome {
@@ -68,7 +74,38 @@ func (c *check) run(ctx context.Context) []outcome {
 	for i, t := range tasks {
 		outcomes[i] = t.outcome
 	}
-	return outcomes
+	return append(outcomes, c.unread(tasks))
+}
+
+// unread gives a note to each named file that no build has read.
+func (c *check) unread(tasks []*task) (out outcome) {
+	unread := maps.Clone(c.selection.files)
+	for _, t := range tasks {
+		for _, file := range t.files {
+			delete(unread, file.Path)
+		}
+		for _, finding := range t.findings {
+			delete(unread, finding.Span.File.Path)
+		}
+	}
+	for name := range unread {
+		if !c.selection.excluded(name) {
+			finding := model.Finding{Rule: model.RuleNotChecked, Span: c.env.Repo.Head(name), Message: "not checked: " + c.WhyUnread(name)}
+			out.findings = append(out.findings, unitFinding{Finding: finding, worded: finding.Message})
+		}
+	}
+	return out
+}
+
+// WhyUnread says why no unit reads a file.
+func (e *Engine) WhyUnread(name string) string {
+	switch {
+	case e.Plan().Role(name) == job.Claimed:
+		return "no build of its chart or kustomization reads it"
+	case inventory.FormatOf(name) == inventory.Terraform:
+		return "it deploys nothing to Kubernetes"
+	}
+	return "it holds no object with an apiVersion and a kind, and no build reads it"
 }
 
 // tasks lists the jobs that bear on the selection, and the rest of their clusters.
@@ -108,16 +145,22 @@ func (c *check) firstPass(t *task) {
 		files.Use(t.Repo)
 		if unit := c.Unit(t.Job); unit != nil {
 			found.outcome, found.isUnit = c.suite.judge(c.ctx, c.server(files), unit), true
+			found.checked = &Checked{Job: t.Job, Name: unit.Name, Objects: len(unit.Objects)}
+			for _, stage := range unit.Stages {
+				found.checked.Stages = append(found.checked.Stages, stage.StageName())
+			}
+			found.inPart = !unit.IsWhole() || !unit.Purpose.Use.IsApplied()
 		}
 		return found
 	})
-	t.counts = found.counts
-	c.keepSelected(t, found.findings)
-	if !found.isUnit {
+	if c.keepSelected(t, found.findings); c.selection.Whole(t.Job) || c.selection.Reads(t.Job) {
+		t.counts, t.checked = found.counts, found.checked
+	}
+	if t.inPart, t.deployed = found.inPart, t.Deployer != ""; !found.isUnit {
 		return
 	}
 	for _, name := range t.Files(c.env.Repo) {
-		if file := c.env.Repo.Loaded(name); file != nil && c.selection.has(name) && !c.selection.excluded(name) {
+		if file := c.env.Repo.Loaded(name); file != nil && c.selection.Has(name) && !c.selection.excluded(name) {
 			t.files = append(t.files, file)
 		}
 	}
@@ -166,6 +209,7 @@ func (c *check) secondPass(tasks []*task) {
 func (c *check) keepSelected(t *task, findings []unitFinding) {
 	for _, finding := range findings {
 		if c.selection.reports(t.Job, finding.Finding) {
+			finding.About = nil // or every faulty unit would stay in memory
 			t.findings = append(t.findings, finding)
 		}
 	}

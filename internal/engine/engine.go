@@ -55,6 +55,9 @@ func New(ctx context.Context, options Options) (e *Engine, err error) {
 	if options.Excluded == nil {
 		options.Excluded = func(string) bool { return false }
 	}
+	if options.Purpose == nil {
+		options.Purpose = func(string) (model.Use, bool) { return 0, false }
+	}
 	e = &Engine{ctx: ctx, options: options, env: job.Env{
 		Repo:          snapshot.New(options.FS),
 		Remote:        cmp.Or[remote.Store](options.Remote, remote.Empty{}),
@@ -69,12 +72,15 @@ func New(ctx context.Context, options Options) (e *Engine, err error) {
 	if e.given, err = readCRDs(options.CRDFiles); err != nil {
 		return nil, err
 	}
-	settings := job.Settings{ValueSets: options.ValueSets, Named: map[string]bool{}, Excluded: options.Excluded}
+	settings := job.Settings{ValueSets: options.ValueSets, Named: map[string]bool{}, Excluded: options.Excluded, Purpose: options.Purpose, Roots: options.Roots}
 	var named []string
 	for _, target := range options.Targets {
 		named, settings.Named[target.Path] = append(named, target.Path), true
 	}
 	e.graph = deploy.NewGraph(e.env, settings, deployers.All)
+	if options.Tracked != nil {
+		e.env.Repo.Track(options.Tracked)
+	}
 	e.env.Repo.Discover(named)
 	// Planning would otherwise read the files one at a time.
 	names := e.env.Repo.Names()
@@ -91,6 +97,9 @@ func (e *Engine) Update(files fs.FS, changed []string) {
 	e.env.Repo.Update(files, changed)
 	e.plan = nil
 }
+
+// Files returns the repository as the engine sees it.
+func (e *Engine) Files() *snapshot.Files { return e.env.Repo }
 
 // Plan returns every job of the repository, and what its files are for.
 func (e *Engine) Plan() *job.Plan {
@@ -119,7 +128,7 @@ func (e *Engine) Check(ctx context.Context, targets []model.Target) (*Result, er
 	if err := server.Emulate(e.env.API); err != nil {
 		return nil, err
 	}
-	c := &check{Engine: e, selection: newSelection(targets, e.options.Excluded)}
+	c := &check{Engine: e, selection: e.Select(targets)}
 	outcomes := c.run(ctx)
 	if err := cmp.Or(context.Cause(ctx), context.Cause(e.ctx)); err != nil {
 		return nil, err

@@ -7,9 +7,6 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-// RuleInactive is for a fault in a patch that is switched off.
-var RuleInactive = model.Documented("inactive-patch")
-
 type unitFinding struct {
 	model.Finding
 	unit string
@@ -56,14 +53,24 @@ func onOwnLine(unit *model.Unit, finding model.Finding) (_ model.Finding, kept b
 	panic("the job " + unit.ID + " has no place of its own")
 }
 
+// weighed lowers the errors of a unit that nobody applies, and drops the rest:
+// advice on it, and what could not be checked in it, are no news.
 func weighed(purpose model.Purpose, finding model.Finding) (_ model.Finding, kept bool) {
-	if purpose.Use != model.SwitchedOff {
+	switch {
+	case purpose.Use.IsApplied():
 		return finding, true
+	case purpose.Use == model.SwitchedOff:
+		if finding.Rule != model.RuleInactive {
+			finding.Message = "in a file that no build uses: " + finding.Message
+		}
+		kept, finding.Rule = !finding.Rule.IsGap(), model.RuleInactive
+		return finding, kept
 	}
-	// What could not be checked is no news of a switched-off file.
-	if finding.Rule.IsGap() {
-		return finding, false
+	ceiling := model.Warning
+	if purpose.Use == model.Fixture {
+		ceiling = model.Note
 	}
-	finding.Rule, finding.Message = RuleInactive, "in a file that no build uses: "+finding.Message
-	return finding, true
+	kept = finding.Rule.Level == model.Error && finding.Ceiling() == model.Error
+	finding.Excuse, finding.Edits = purpose.Evidence, nil
+	return finding.AtMost(ceiling), kept
 }

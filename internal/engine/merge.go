@@ -14,11 +14,26 @@ import (
 const mostUnitsNamed = 25
 
 func merge(outcomes []outcome) *Result {
-	result := &Result{}
+	result := &Result{InPart: map[string]bool{}, Deployed: map[string]bool{}}
 	var all []unitFinding
 	for _, out := range outcomes {
 		all = append(all, out.findings...)
 		result.Files = append(result.Files, out.files...)
+		for _, file := range out.files {
+			if out.inPart {
+				result.InPart[file.Path] = true
+			}
+			if out.deployed {
+				result.Deployed[file.Path] = true
+			}
+		}
+		if out.checked != nil {
+			checked := *out.checked
+			for _, finding := range out.findings {
+				checked.Findings = append(checked.Findings, finding.Finding)
+			}
+			result.Units = append(result.Units, checked)
+		}
 		result.Counts.Add(out.counts)
 	}
 	slices.SortFunc(result.Files, func(a, b *source.File) int { return cmp.Compare(a.Path, b.Path) })
@@ -72,14 +87,13 @@ func compareFaults(a, b unitFinding) int {
 
 // mergeEqual makes one finding of a fault that several units reach.
 func mergeEqual(equal []unitFinding) model.Finding {
-	finding := equal[0].Finding
+	// It is as grave as it is in any unit.
+	finding := slices.MinFunc(equal, func(a, b unitFinding) int { return cmp.Compare(a.Lowered, b.Lowered) }).Finding
 	var units []string
 	for _, other := range equal {
 		if other.unit != "" {
 			units = append(units, other.unit)
 		}
-		// It is as grave as it is in any unit.
-		finding.Lowered = min(finding.Lowered, other.Lowered)
 		if !slices.Equal(finding.Hidden, other.Hidden) {
 			finding.Hidden = slices.Concat(finding.Hidden, other.Hidden)
 		}
@@ -92,6 +106,9 @@ func mergeEqual(equal []unitFinding) model.Finding {
 			names += fmt.Sprintf(" and %d more", len(units)-mostUnitsNamed)
 		}
 		finding.Notes = append(slices.Clip(finding.Notes), source.Related{Message: "found in " + names})
+	}
+	if finding.Excuse != "" {
+		finding.Notes = append(slices.Clip(finding.Notes), source.Related{Message: "is not an error, because " + finding.Excuse})
 	}
 	return finding
 }

@@ -17,10 +17,17 @@ import (
 type Options struct {
 	// FS is the repository, and must be confined to it.
 	FS fs.FS
-	// Targets choose what is reported. None means everything.
+	// Targets choose what is reported. Nil means everything.
 	Targets []model.Target
+	// Roots are folders to build even if another kustomization includes them.
+	Roots []string
 	// Excluded reports the paths that are known but neither checked nor counted.
-	Excluded  func(path string) bool
+	Excluded func(path string) bool
+	// Purpose returns what the settings say that a path is for, if they say.
+	Purpose func(path string) (model.Use, bool)
+	// Tracked lists, sorted, the files that git tracks.
+	Tracked func() []string
+
 	Analyzers []*analysis.Analyzer
 	// Enabled reports whether a rule is on for any path. Nil means that all are.
 	Enabled func(*model.Rule) bool
@@ -54,6 +61,23 @@ type Result struct {
 	// Findings are merged across units and sorted by path, place, rule and message.
 	Findings []model.Finding
 	// Files are the selected files that took part in a check, sorted by path.
-	Files  []*source.File
-	Counts model.Counts
+	Files []*source.File
+	// InPart holds those that a unit reads which could not be built in full.
+	InPart map[string]bool
+	// Deployed holds those that a deployer's unit reads.
+	Deployed map[string]bool
+	// Units are the jobs that were checked, by cluster and ID.
+	Units []Checked
+	Counts   model.Counts
+}
+
+// Checked is what is kept of a unit once it has been checked.
+type Checked struct {
+	*job.Job
+	// Name is the unit's, and Stages are the names of its stages.
+	Name    string
+	Stages  []string
+	Objects int
+	// Findings are those reported, before they are merged with other units'.
+	Findings []model.Finding
 }

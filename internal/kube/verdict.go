@@ -112,7 +112,7 @@ func (j Judged) FindingOf(rule *model.Rule, fault explain.Fault) model.Finding {
 	own := j.Origin.Locate(fault.Path, fault.Part)
 	location := j.cause(fault, own)
 	finding := model.At(location, rule, fault.String())
-	finding.Help = fault.Help
+	finding.Help, finding.About = fault.Help, j.Object
 	if j.MayBePatch && fault.Class == explain.Missing && fault.Help == "" {
 		finding.Help = "no kustomization uses this file; if it is a patch, list it under patches or delete it"
 	}

@@ -75,7 +75,7 @@ func (r *Render) isLeftBlank(path source.Path) bool {
 
 // handsOnValues matches an installer that may set any value: it gives a chart all
 // of its own, or those of other files and objects.
-var handsOnValues = regexp.MustCompile(`toYaml \$?\.Values[\s)}]|\.Values \| toYaml|\b(valueFiles|valuesFiles?|valuesFrom)["']?\s*:|\b(template)?file\(`)
+var handsOnValues = regexp.MustCompile(`toYaml \$?\.Values[\s)}]|\.Values \| toYaml|\b(valueFiles|valuesFiles?|valuesFrom)["']?\s*:|\b(template)?file\(|(?m)^releases:`)
 
 // isSetByInstaller reports whether a file of the repository that installs the
 // chart has every key on the way to a value. The chart's own render then lacks
@@ -97,21 +97,18 @@ func (r *Render) isSetByInstaller(value source.Path) bool {
 	return len(files) > 0
 }
 
-// findInstallers lists the files that name the chart's folder as a chart or a
-// path. The defaults are also completed by the chart's other values files, but
+// findInstallers lists the files that name the chart's folder as a chart, as a
+// path or in a helm command. The defaults are also completed by the chart's other values files, but
 // not by those in ci/: a chart that only its tests can render is broken.
 func (r *Render) findInstallers() []*source.File {
 	dir := path.Dir(r.Chart.Metadata.Path)
 	name := strings.ToValidUTF8(path.Base(dir), "")
-	names := regexp.MustCompile(`(?mi)(chart|path)\w*["']?\s*[:=]\s*["']?(\S*/)?` + regexp.QuoteMeta(name) + `/?(["'\s,}]|$)`)
+	names := regexp.MustCompile(`(?mi)((chart|path)\w*["']?\s*[:=]|^helmCharts:(?s:.*)\bname:|\bhelm\b.* )\s*["']?(\S*/)?` + regexp.QuoteMeta(name) + `/?(["'\s,}]|$)`)
 	var installers []*source.File
 	for _, other := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.env.Repo.Below(dir), inventory.Containing(r.env.Repo, name))))) {
-		if !snapshot.IsData(other) && path.Ext(other) != ".tf" {
-			continue
-		}
 		own := inside(dir, other)
 		isValues := snapshot.Within(dir, other) && strings.HasPrefix(own, "values")
-		if isValues && (!r.Defaults || own == valuesFile || own == schemaFile) {
+		if !isValues && inventory.FormatOf(other) == 0 || isValues && (!r.Defaults || own == valuesFile || own == schemaFile) {
 			continue
 		}
 		if file, err := r.env.Repo.File(other); err == nil && (isValues || strings.Contains(file.Text, name) && names.MatchString(file.Text)) {

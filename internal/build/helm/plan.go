@@ -94,6 +94,11 @@ func isObject(files *snapshot.Files, dir, name string) bool {
 	return fields["apiVersion"] != nil && fields["kind"] != nil && fieldsIn(files, path.Join(dir, valuesFile))["kind"] == nil
 }
 
+func isTemplate(files *snapshot.Files, name string) bool {
+	file, err := files.File(name)
+	return err == nil && inventory.IsTemplate(file)
+}
+
 // fieldsIn returns a file's first document. Loading the chart reports any fault.
 func fieldsIn(files *snapshot.Files, name string) map[string]any {
 	if file, err := files.File(name); err == nil {
@@ -140,16 +145,20 @@ func claim(plan *job.Plan, dir string) {
 // inside returns a file's path from a folder that holds it.
 func inside(dir, name string) string { return strings.TrimPrefix(name, dir+"/") }
 
-// overrideRole recognises values-*.yaml, and the ci/*.yaml of chart-testing.
+// overrideName matches values-prod.yaml, values.prod.yaml and the like.
+var overrideName = regexp.MustCompile(`^values[-_.].+\.ya?ml$`)
+
+// overrideRole recognises a chart's further values files. Those that chart-testing
+// installs, ci/*-values.yaml, must be complete.
 func overrideRole(dir, name string) (isOverride, isTest bool) {
 	if extension := path.Ext(name); extension != ".yaml" && extension != ".yml" {
 		return false, false
 	}
 	if path.Dir(name) == path.Join(dir, "ci") {
-		return true, true
+		return true, strings.HasSuffix(name, "-values.yaml")
 	}
 	base := path.Base(name)
-	return path.Dir(name) == dir && strings.HasPrefix(base, "values-") && !strings.Contains(base, "schema"), false
+	return path.Dir(name) == dir && overrideName.MatchString(base) && !strings.Contains(base, "schema"), false
 }
 
 // authored describes a render of a chart as its author left it. It is zero for
@@ -191,6 +200,9 @@ func (b *Builder) newJob(set model.ValueSet, own authored) *job.Job {
 		}
 		release.Unit += separator + inside(set.Chart, name)
 	}
+	if name := source.Get[string](fieldsIn(files, planned.Home), "name"); model.Placeholder(name) != "" || isTemplate(files, planned.Home) {
+		planned.Planned = model.Purpose{Use: model.NotApplied, Evidence: planned.Home + " has a placeholder, so the chart is a skeleton"}
+	}
 	release.At = source.Location{Span: files.Head(planned.Home)}
 	planned.At = release.At
 	if release.Package == nil {
@@ -225,7 +237,7 @@ func (b *Builder) withFiles(release Release, names []string) (Release, []model.F
 			found = []model.Finding{unreadable(release.Place().Span, err)}
 		} else {
 			layer, found = ReadLayer(file)
-			if len(found) > 0 && release.own != (authored{}) && isTemplateOfValues(file) {
+			if len(found) > 0 && release.own != (authored{}) && inventory.IsTemplate(file) {
 				message := "the values are not used, because another tool must first fill in their placeholders"
 				found = []model.Finding{{Rule: model.RuleNotChecked, Span: found[0].Span, Message: message}}
 			}
@@ -234,10 +246,3 @@ func (b *Builder) withFiles(release Release, names []string) (Release, []model.F
 	}
 	return release, problems
 }
-
-// bareAction matches {{ }} where YAML has a key or a plain value.
-var bareAction = regexp.MustCompile(`(?m)^[\s-]*([\w./-]+:\s+)?\{[{%]`)
-
-// isTemplateOfValues reports whether a file that does not parse is the input of
-// a tool such as Helmfile or Ansible.
-func isTemplateOfValues(file *source.File) bool { return bareAction.MatchString(file.Text) }

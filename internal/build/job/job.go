@@ -14,6 +14,9 @@ import (
 // A Job is the promise of one unit. It lasts until a file that it read changes.
 type Job struct {
 	model.Deployment
+	// Planned is the purpose that its builder sees in it. The graph weighs that
+	// against the rest of the repository, and sets Purpose.
+	Planned model.Purpose
 	// Home is the file that defines the job: a manifest, a kustomization, a
 	// Chart.yaml, an Application. Naming its folder selects all its findings.
 	Home string

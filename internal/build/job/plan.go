@@ -15,6 +15,8 @@ const (
 	// Fragment files are judged as Partial objects: nothing builds them, but
 	// they are plainly meant as patches.
 	Fragment
+	// Leftover files are Fragments that no kustomization names, even in a comment.
+	Leftover
 	// Claimed files are judged only through the builds that read them.
 	Claimed
 )
@@ -25,8 +27,12 @@ type Settings struct {
 	ValueSets []model.ValueSet
 	// Named holds the paths that were asked for one by one.
 	Named map[string]bool
+	// Roots holds the folders to build even if another kustomization includes them.
+	Roots []string
 	// Excluded reports the paths that the user has taken out of the run.
 	Excluded func(path string) bool
+	// Purpose returns what the settings say that a path is for, if they say.
+	Purpose func(path string) (model.Use, bool)
 }
 
 // A Plan is every job in a repository, and what its files are for.

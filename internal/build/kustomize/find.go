@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"strings"
 	"syscall"
 
 	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
@@ -83,6 +84,12 @@ func (x *expander) missing(e steps.Entry, name string) model.Finding {
 	}
 	if dir.repo.Ignores(path.Join(dir.path, name)) {
 		return e.Finding(model.RuleNotChecked, "%q does not exist; git ignores it, so it is taken to be made before the build", name)
+	}
+	for _, mention := range inventory.Mentions(dir.repo, path.Join(dir.path, name)) {
+		// A script that only reads the file is broken too.
+		if strings.ContainsAny(mention.Line, ">=") && !strings.Contains(mention.Line, " -f ") {
+			return e.Finding(model.RuleNotChecked, "%q does not exist; %s names it, so it is taken to be made before the build", name, mention.Script)
+		}
 	}
 	if _, err := dir.resolve("Chart.yaml"); err == nil && e.Field == "resources" {
 		return e.Finding(model.RuleNotChecked, "%q does not exist; it is taken to be rendered from the chart in this folder", name)

@@ -14,13 +14,16 @@ import (
 
 // markFragments finds the patches that are switched off. Nothing builds them,
 // and judged as whole objects they would lack most of their fields.
-func markFragments(plan *job.Plan, all []*kustomization) {
+func (b *Builder) markFragments(plan *job.Plan, all []*kustomization) {
 	if len(all) == 0 {
 		return
 	}
 	var names []string
 	for _, k := range all {
-		names = append(names, mentionedFiles(k)...)
+		names = append(names, memo(b, mentionedKey{k}, func(b *Builder) []string {
+			b.env.Repo.Use(k.dir.repo)
+			return mentionedFiles(k)
+		})...)
 	}
 	for _, name := range inventory.With(plan.Repo, inventory.PatchDirective) {
 		if plan.Role(name) == job.Plain && holdsPatch(plan.Repo, name) {
@@ -32,7 +35,18 @@ func markFragments(plan *job.Plan, all []*kustomization) {
 			plan.Roles[name] = job.Fragment
 		}
 	}
+	for _, name := range plan.Repo.Names() {
+		switch {
+		case !snapshot.IsData(name) || plan.Role(name) != job.Plain || !plan.IsBelowKustomization(name):
+		case slices.ContainsFunc(inventory.Mentions(plan.Repo, name), func(m inventory.Mention) bool { return strings.Contains(m.Line, "add patch") }):
+			plan.Roles[name] = job.Fragment
+		case inventory.IsCalledPatch(name):
+			plan.Roles[name] = job.Leftover
+		}
+	}
 }
+
+type mentionedKey struct{ *kustomization }
 
 // mentionedFiles lists the files that a kustomization's text names, if only in a
 // comment or in a part that could not be read. kubebuilder's marker stands for

@@ -23,7 +23,13 @@ func (b *Builder) Plan(plan *job.Plan) {
 	for _, k := range all {
 		plan.Kustomizations[k.dir.path] = true
 	}
-	for _, root := range b.findRoots(all) {
+	roots := b.findRoots(all)
+	for _, k := range all {
+		if slices.Contains(plan.Roots, k.dir.path) && !slices.Contains(roots, k) {
+			roots = append(roots, k)
+		}
+	}
+	for _, root := range roots {
 		planned := job.Keep(b.env, rootKey(root.dir.path), func(env job.Env) *job.Job { return New(env, b.inflate).newJob(root.dir.path) })
 		plan.Roles[planned.Home] = job.Claimed
 		for _, name := range planned.Inputs {
@@ -31,7 +37,7 @@ func (b *Builder) Plan(plan *job.Plan) {
 		}
 		plan.Jobs = append(plan.Jobs, planned)
 	}
-	markFragments(plan, all)
+	b.markFragments(plan, all)
 }
 
 type rootKey string
@@ -39,7 +45,12 @@ type rootKey string
 func (b *Builder) newJob(dir string) *job.Job {
 	root := b.kustomization(place{b.env.Repo, dir})
 	inputs, opaque := b.inputs(root)
+	var purpose model.Purpose
+	if root.empty {
+		purpose = model.Purpose{Use: model.NotApplied, Evidence: "it lists nothing, and nothing includes or deploys it"}
+	}
 	return &job.Job{
+		Planned:     purpose,
 		Deployment:  model.Deployment{ID: root.path, Cluster: dir, At: source.Location{Span: b.env.Repo.Head(root.path)}},
 		Home:        root.path,
 		Inputs:      slices.DeleteFunc(inputs, func(name string) bool { return name == root.path }),

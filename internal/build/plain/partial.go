@@ -9,6 +9,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/inventory"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
 )
 
@@ -22,16 +23,28 @@ type usage struct {
 	nearKustomization bool
 }
 
+func (u usage) purpose() model.Purpose {
+	switch {
+	case u.role != job.Plain:
+		return model.Purpose{Use: model.SwitchedOff, Evidence: "it is a patch that no kustomization lists"}
+	case u.test == compared:
+		return model.Purpose{Use: model.Fixture, Evidence: "a test compares with it, or gives it to a policy"}
+	case u.test == refused:
+		return model.Purpose{Use: model.Fixture, Evidence: "a test expects it to be refused"}
+	}
+	return model.Purpose{}
+}
+
 // markPartial finds the objects that are not meant to be whole, such as the
 // input of "kubectl patch".
 func markPartial(file *source.File, objects []*model.Object, use usage) {
-	isPatch := use.role == job.Fragment || strings.Contains(file.Text, model.PatchDirective) &&
+	isPatch := use.role != job.Plain || inventory.IsCalledPatch(file.Path) || strings.Contains(file.Text, model.PatchDirective) &&
 		slices.ContainsFunc(objects, func(object *model.Object) bool { return model.IsPatch(object.Data) })
 	for _, object := range objects {
 		isPodTemplate := object.Kind() == "Pod" && podTemplateName.MatchString(path.Base(file.Path))
 		// A test's CRD stays whole, so that it still checks the test's resources.
 		isTestStep := use.test == applied && object.Kind() != model.CRDKind
-		object.Partial = isPatch || isPodTemplate || isTestStep || isSettings(object)
+		object.Partial = isPatch || isStaticPod(file, object) || isPodTemplate || isTestStep || isSettings(object)
 		object.MayBePatch = use.nearKustomization
 	}
 }
@@ -42,4 +55,13 @@ func isSettings(object *model.Object) bool {
 	_, hasMetadata := object.Data["metadata"]
 	_, hasSpec := object.Data["spec"]
 	return !hasMetadata && !hasSpec && strings.Contains(object.Group(), ".") && !api.IsBuiltInGroup(object.Group())
+}
+
+// kubeadmTarget matches the names under which kubeadm looks for its patches.
+var kubeadmTarget = regexp.MustCompile(`^(kube-apiserver|kube-controller-manager|kube-scheduler|etcd|corednsdeployment)[^/]*$`)
+
+// isStaticPod reports a patch for one of the pods that kubeadm writes.
+func isStaticPod(file *source.File, object *model.Object) bool {
+	return kubeadmTarget.MatchString(path.Base(file.Path)) && object.Namespace() == "kube-system" &&
+		(object.Kind() == "Pod" || object.Name() == "coredns")
 }

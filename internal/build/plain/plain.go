@@ -14,6 +14,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/inventory"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
@@ -30,7 +31,7 @@ func Plan(plan *job.Plan) {
 		if !snapshot.IsData(name) && (!plan.Named[name] || slices.Contains(notManifests, path.Ext(name))) {
 			continue
 		}
-		if role := plan.Role(name); role != job.Claimed && testUses[name] != compared {
+		if role := plan.Role(name); role != job.Claimed {
 			use := usage{role: role, test: testUses[name], nearKustomization: plan.IsBelowKustomization(name)}
 			plan.Jobs = append(plan.Jobs, keepJob(plan.Env, name, use, func(files *snapshot.Files) *model.Unit { return build(files, name, use) }))
 		}
@@ -54,9 +55,7 @@ func keepJob(env job.Env, name string, use usage, build func(*snapshot.Files) *m
 		// The files of one folder are applied together, as by "kubectl apply -f".
 		planned.ID, planned.Cluster = name, path.Join(path.Dir(name), "*")
 		planned.At = source.OriginFunc(func(source.Path, source.Part) source.Location { return source.Location{Span: files.Head(name)} })
-		if use.role == job.Fragment {
-			planned.Purpose = model.Purpose{Use: model.SwitchedOff, Evidence: "it is a patch that no kustomization lists"}
-		}
+		planned.Planned = use.purpose()
 		return planned
 	})
 }
@@ -76,11 +75,20 @@ func build(files *snapshot.Files, name string, use usage) *model.Unit {
 	if !mayHoldObjects(file.Text) {
 		return nil
 	}
+	if use.test == compared {
+		return &model.Unit{} // a pattern has a syntax of its own
+	}
 	unit := read(file)
 	if unit == nil {
 		return nil
 	}
 	markPartial(file, unit.Objects, use)
+	if use.role == job.Leftover && len(unit.Objects) > 0 {
+		unit.Problems = append(unit.Problems, model.Finding{
+			Rule: model.RuleInactive, Span: unit.Objects[0].Origin.Locate(source.Path{"kind"}, source.Value).Span,
+			Message: "no kustomization lists this patch, so it is never applied", Help: "list it under patches, or delete it",
+		})
+	}
 	return unit
 }
 
@@ -90,7 +98,7 @@ func read(file *source.File) *model.Unit {
 	if !slices.ContainsFunc(documents, looksLikeObject) {
 		return nil
 	}
-	if line := templateLine(file, documents); line > 0 {
+	if line := inventory.TemplateLine(file, documents); line > 0 {
 		message := "not checked: the file is a template that another tool fills in"
 		return &model.Unit{Problems: []model.Finding{{Rule: model.RuleNotChecked, Span: file.LineSpan(line), Message: message}}}
 	}

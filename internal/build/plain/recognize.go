@@ -24,7 +24,7 @@ func startsLikeManifest(files *snapshot.Files, name string) bool {
 	}
 	defer func() { _ = file.Close() }() // nothing was written
 	head, err := io.ReadAll(io.LimitReader(file, 64<<10))
-	return err != nil || strings.Contains(strings.ReplaceAll(string(head), "\x00", ""), "apiVersion") // as in UTF-16
+	return err != nil || strings.Contains(source.NewFile(name, head).Text, "apiVersion")
 }
 
 var (
@@ -33,7 +33,9 @@ var (
 	// YAML, anywhere in JSON.
 	versionLine = regexp.MustCompile(`(?m)(^ ?apiVersion|"apiVersion")\s*:[\s\x{a0}]*["']?([\w.-]+/)?v\d`)
 	kindLine    = regexp.MustCompile(`(?m)(^ ?kind|"kind")\s*:[\s\x{a0}]*["']?[A-Z]`)
-	contentLine = regexp.MustCompile(`(?m)(^\s*|")(metadata|items)\b`)
+	// slippedHeader finds a document's first two lines, however they are indented.
+	slippedHeader = regexp.MustCompile(`\A(\s|#.*|---)*(apiVersion: *\S*v\d.*\s+kind: *\S|kind: *\S.*\s+apiVersion: *\S*v\d)`)
+	contentLine   = regexp.MustCompile(`(?m)(^\s*|")(metadata|items)\b`)
 )
 
 // looksLikeObject reports whether a document is meant for a cluster even if it
@@ -41,7 +43,7 @@ var (
 func looksLikeObject(doc *source.Document) bool {
 	if lost, _ := doc.Unread(); doc.Err != nil || !lost.IsZero() {
 		text := dedented(doc.Text())
-		return versionLine.MatchString(text) && kindLine.MatchString(text) && contentLine.MatchString(text)
+		return versionLine.MatchString(text) && kindLine.MatchString(text) && contentLine.MatchString(text) || slippedHeader.MatchString(text) && strings.Contains(text, "metadata:")
 	}
 	apiVersion, kind := source.Get[string](doc.Data, "apiVersion"), source.Get[string](doc.Data, "kind")
 	named := source.Get[string](doc.Data, "metadata", "name")+source.Get[string](doc.Data, "metadata", "generateName") != ""

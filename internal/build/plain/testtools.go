@@ -18,6 +18,8 @@ const (
 	notInTest testUse = iota
 	// compared files are patterns, or the input of a policy, and reach no cluster.
 	compared
+	// refused files are applied by a step that expects an error.
+	refused
 	// applied files are merged into the object if an earlier step has made it.
 	applied
 )
@@ -43,14 +45,16 @@ var testTools = []testTool{
 // KUTTL and Chainsaw also find a test's files by their names alone.
 var (
 	stepName      = regexp.MustCompile(`^\d+-.*\.ya?ml$`)
-	assertionName = regexp.MustCompile(`^\d+-(assert(-.*)?|.*-assert|errors)\.ya?ml$`)
+	errorsName    = regexp.MustCompile(`^\d+-errors\.ya?ml$`)
+	assertionName = regexp.MustCompile(`^\d+-(assert(-.*)?|.*-assert)\.ya?ml$`)
 )
 
 // findTestUses returns the files that belong to tests of operators and policies.
 func findTestUses(files *snapshot.Files) map[string]testUse {
 	uses, numbered := map[string]testUse{}, map[string]bool{}
 	for _, name := range files.Names() {
-		if assertionName.MatchString(path.Base(name)) {
+		// A file of errors alone may as well hold a site's error pages.
+		if base := path.Base(name); assertionName.MatchString(base) || errorsName.MatchString(base) && inventory.TestFolder(name) != "" {
 			numbered[path.Dir(name)] = true
 		}
 	}
@@ -76,7 +80,7 @@ func addSteps(uses map[string]testUse, files *snapshot.Files, dir string) {
 	for _, name := range files.Below(dir) {
 		switch base := path.Base(name); {
 		case path.Dir(name) != dir || uses[name] != notInTest:
-		case assertionName.MatchString(base):
+		case assertionName.MatchString(base), errorsName.MatchString(base):
 			uses[name] = compared
 		case stepName.MatchString(base):
 			uses[name] = applied
@@ -96,6 +100,9 @@ func (t testTool) addNamed(uses map[string]testUse, files *snapshot.Files, setti
 			if !isText || use == notInTest {
 				return
 			}
+			if use == applied && expectsError(source.Get[any](doc.Data, field.Parent().Child("expect")...)) {
+				use = refused
+			}
 			for _, name := range matching(files, path.Join(dir, written)) {
 				// A test may also try a manifest that is deployed for real.
 				if snapshot.Within(dir, name) || strings.Contains(path.Base(name), "assert") {
@@ -104,6 +111,12 @@ func (t testTool) addNamed(uses map[string]testUse, files *snapshot.Files, setti
 			}
 		})
 	}
+}
+
+// expectsError reports whether a Chainsaw operation's checks look at its error.
+func expectsError(checks any) (expects bool) {
+	source.Walk(checks, nil, func(field source.Path, _ any) { expects = expects || strings.Contains(field.Key(), "$error") })
+	return expects
 }
 
 // useOf goes by a field's last two keys.

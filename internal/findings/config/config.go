@@ -32,7 +32,9 @@ type Config struct {
 	FailOn     model.Level
 	Overrides  []rules.Override
 	Exclude    glob.Set
-	CRDs       []string
+	// Applied and NotApplied overrule what the repository shows of a path's purpose.
+	Applied, NotApplied glob.Set
+	CRDs                []string
 	// SchemaLocations are path templates, or URLs.
 	SchemaLocations []string
 	// Catalog and Releases are URLs, Off, or empty for the default.
@@ -47,6 +49,14 @@ type Config struct {
 
 // Default returns the settings of a repository without a file.
 func Default() *Config { return &Config{FailOn: model.Error} }
+
+// Purpose returns what the settings say that a path is for, if they say.
+func (c *Config) Purpose(path string) (model.Use, bool) {
+	if c.Applied.Match(path) {
+		return model.Standalone, true
+	}
+	return model.NotApplied, c.NotApplied.Match(path)
+}
 
 // A Mistake is a fault in the file.
 type Mistake struct {

@@ -36,6 +36,8 @@ func (r *reader) config() *Config {
 	config.BuildTime = one(r, source.Path{"buildTimeout"}, config.BuildTime, ParseTimeout)
 	config.Baseline = one(r, source.Path{"baseline"}, "", r.confined)
 	config.Exclude = each(r, source.Path{"exclude"}, r.pattern)
+	config.Applied = each(r, source.Path{"applied"}, r.pattern)
+	config.NotApplied = each(r, source.Path{"notApplied"}, r.pattern)
 	config.CRDs = each(r, source.Path{"crds"}, r.existing)
 	config.SchemaLocations = each(r, source.Path{"schemaLocations"}, r.schemaLocation)
 	config.Catalog = r.address("catalog")

@@ -22,8 +22,9 @@ var neverUnused = []string{ruleUnused.ID, model.RuleMissingInput.ID, model.RuleM
 
 // Apply returns the findings that no comment covers, in no particular order,
 // and the number of the others. It adds a finding for each comment in a checked
-// file that names no rule, or an enabled one that it does not hide.
-func Apply(findings []model.Finding, checked []*source.File, policy rules.Policy) (kept []model.Finding, ignored int) {
+// file that names no rule, or an enabled one that it does not hide. In the files
+// that were checked only in part, a comment may hide what a whole check would find.
+func Apply(findings []model.Finding, checked []*source.File, inPart map[string]bool, policy rules.Policy) (kept []model.Finding, ignored int) {
 	byPath := map[string][]model.Finding{}
 	for _, finding := range findings {
 		byPath[finding.Span.File.Path] = append(byPath[finding.Span.File.Path], finding)
@@ -33,7 +34,7 @@ func Apply(findings []model.Finding, checked []*source.File, policy rules.Policy
 		left, hidden := filter(byPath[file.Path], comments)
 		kept, ignored = append(kept, left...), ignored+hidden
 		if _, enabled := policy.Level(ruleUnused, file.Path); reportUnused && enabled {
-			left, hidden = filter(unused(comments, policy), comments)
+			left, hidden = filter(unused(comments, inPart[file.Path], policy), comments)
 			kept, ignored = append(kept, left...), ignored+hidden
 		}
 		delete(byPath, file.Path)
@@ -86,7 +87,7 @@ func filter(findings []model.Finding, comments []comment) (kept []model.Finding,
 	return kept, len(findings) - len(kept)
 }
 
-func unused(comments []comment, policy rules.Policy) (findings []model.Finding) {
+func unused(comments []comment, inPart bool, policy rules.Policy) (findings []model.Finding) {
 	report := func(span source.Span, message, help string) {
 		finding := model.Finding{Rule: ruleUnused, Span: span, Message: message, Help: help}
 		// No unit's gate sees this finding, and only one could tell if a value before the comment is secret.
@@ -109,7 +110,7 @@ func unused(comments []comment, policy rules.Policy) (findings []model.Finding) 
 			}
 			if err := policy.Rules.Check(id); err != nil {
 				report(name.span, "this ignore comment names an "+err.Error(), "")
-			} else if _, enabled := policy.Level(policy.Rules[id], c.span.File.Path); enabled {
+			} else if _, enabled := policy.Level(policy.Rules[id], c.span.File.Path); enabled && !inPart {
 				report(name.span, fmt.Sprintf("this ignore comment hides no finding of rule %q", id), "remove it, or move it to the line of the finding")
 			}
 		}

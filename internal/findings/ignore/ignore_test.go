@@ -41,7 +41,7 @@ func onEveryLine(file *source.File) (kept []model.Finding, ignored int) {
 	for line := range file.LineCount() {
 		findings = append(findings, model.Finding{Rule: model.Documented(testRule), Span: file.LineSpan(line + 1)})
 	}
-	return Apply(findings, []*source.File{file}, testPolicy)
+	return Apply(findings, []*source.File{file}, nil, testPolicy)
 }
 
 func TestCoverage(t *testing.T) {

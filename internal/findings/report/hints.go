@@ -24,30 +24,30 @@ func (r *Report) fixHint() []string {
 	return []string{"--fix can repair " + Count(fixable, "finding")}
 }
 
-// clusterFiles is the number of files with errors from which a folder may be one
-// of examples that are wrong on purpose.
-const clusterFiles = 3
-
 // plainPath matches the paths that can be pasted into a shell as a pattern.
 var plainPath = regexp.MustCompile(`^[\w./][\w./-]*$`)
 
-// excludeHint names the deepest folder that holds most of the files with errors,
-// if most of its files have one and it is not all that was checked.
+// fewestFaulty is the number of files with errors from which a folder may be one of
+// examples that are wrong on purpose, in a repository that has no deployer to tell by.
+const fewestFaulty = 3
+
+// excludeHint names the deepest folder that holds most of the files with errors
+// that nothing deploys. It must be unlike the rest: others are deployed, or most of
+// its own files have an error.
 func (r *Report) excludeHint() []string {
 	faulty := map[string]bool{}
 	for _, finding := range r.Findings {
-		if finding.Level == model.Error {
+		if finding.Level == model.Error && !r.Deployed[finding.path()] {
 			faulty[finding.path()] = true
 		}
 	}
-	if len(faulty) < clusterFiles {
-		return nil
-	}
 	faultyIn, checkedIn := countByFolder(slices.Collect(maps.Keys(faulty))), countByFolder(r.Files)
+	deployedIn := countByFolder(slices.Collect(maps.Keys(r.Deployed)))
 	cluster := ""
 	for dir, n := range faultyIn {
+		isUnlike := len(r.Deployed) > 0 || n >= fewestFaulty && 2*n > checkedIn[dir]
 		// Folders that each hold over half are nested, so the longest is unique.
-		if n >= clusterFiles && 3*n >= 2*len(faulty) && 2*n > checkedIn[dir] && checkedIn[dir] < len(r.Files) && len(dir) > len(cluster) {
+		if isUnlike && deployedIn[dir] == 0 && 3*n >= 2*len(faulty) && checkedIn[dir] < len(r.Files) && len(dir) > len(cluster) {
 			cluster = dir
 		}
 	}
@@ -58,8 +58,7 @@ func (r *Report) excludeHint() []string {
 	if !strings.Contains(shown, "/") {
 		shown = "./" + shown
 	}
-	return []string{fmt.Sprintf("%d of the %d files with errors are in one folder; if they are wrong on purpose, add --exclude %s",
-		faultyIn[cluster], len(faulty), shown)}
+	return []string{fmt.Sprintf("nothing here deploys %s, which has errors in %s; if nobody applies it, add --exclude %[1]s", shown, Count(faultyIn[cluster], "file"))}
 }
 
 func countByFolder(files []string) map[string]int {

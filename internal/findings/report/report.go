@@ -28,8 +28,10 @@ type Report struct {
 	// Findings are sorted by path and place, and each has a span.
 	Findings []Finding
 	// Files are the paths that were checked, sorted.
-	Files   []string
-	Summary Summary
+	Files []string
+	// Deployed holds those that a deployer's unit reads.
+	Deployed map[string]bool
+	Summary  Summary
 
 	// Display converts a path for the text format. The others keep paths
 	// relative to the repository root.

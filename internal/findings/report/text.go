@@ -2,16 +2,19 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/safetext"
 )
 
-// notesPerRule is how many notes of one rule the text format lists by default.
-const notesPerRule = 10
+// briefFindings is how many notes of one rule, or findings with one excuse, the text
+// format lists by default. More are folded into one line.
+const briefFindings = 3
 
 // A style is an ANSI graphic rendition.
 type style string
@@ -40,20 +43,19 @@ func ColouredText(r *Report) ([]byte, error) {
 // to the summary, where the reader of a terminal or a log begins.
 func (w *textWriter) write() []byte {
 	var full []Finding
-	notes := map[string]int{}
+	brief := map[string][]Finding{}
 	for _, finding := range w.Findings {
-		if finding.Level > model.Note || w.Verbose || w.fails(finding) {
+		if w.Verbose || w.fails(finding) || finding.Level > model.Note && finding.Excuse == "" {
 			full = append(full, finding)
-		} else if notes[finding.Rule.ID]++; notes[finding.Rule.ID] <= notesPerRule {
-			w.headline(finding)
+		} else {
+			alike := cmp.Or(finding.Excuse, finding.Rule.ID)
+			brief[alike] = append(brief[alike], finding)
 		}
 	}
-	for _, rule := range slices.Sorted(maps.Keys(notes)) {
-		if more := notes[rule] - notesPerRule; more > 0 {
-			w.line(w.paint(dim, fmt.Sprintf("and %s of rule %s; --verbose lists them", Count(more, "more note"), rule)))
-		}
+	for _, alike := range slices.Sorted(maps.Keys(brief)) {
+		w.fold(brief[alike])
 	}
-	if len(notes) > 0 {
+	if len(brief) > 0 {
 		w.line("")
 	}
 	for _, finding := range full {
@@ -65,6 +67,27 @@ func (w *textWriter) write() []byte {
 		w.line("")
 	}
 	return w.out.Bytes()
+}
+
+// fold lists a few alike findings by their first lines, or the first of many.
+func (w *textWriter) fold(alike []Finding) {
+	shown, first := alike, alike[0]
+	if len(alike) > briefFindings {
+		shown = alike[:1]
+	}
+	for _, finding := range shown {
+		w.headline(finding)
+	}
+	var remarks []string
+	if more := len(alike) - len(shown); more > 0 {
+		remarks = append(remarks, fmt.Sprintf("and %d more like it, which --verbose lists", more))
+	}
+	if first.Excuse != "" {
+		remarks = append(remarks, "no error, because "+first.Excuse)
+	}
+	if len(remarks) > 0 {
+		w.line("  " + w.paint(dim, safetext.Line(strings.Join(remarks, "; "))))
+	}
 }
 
 func (w *textWriter) headline(f Finding) {

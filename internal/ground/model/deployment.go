@@ -80,12 +80,21 @@ const (
 	Standalone Use = iota
 	// Deployed is what a deployer in the repository names.
 	Deployed
+	// NotApplied is an archive, a skeleton or a test's manifest. Its errors are warnings.
+	NotApplied
+	// Fixture is text that is compared with, or meant to be refused. Its errors are notes.
+	Fixture
 	// SwitchedOff is a patch that no build uses.
 	SwitchedOff
 )
 
 // String names the use as the manual does.
-func (u Use) String() string { return [...]string{"standalone", "deployed", "switched off"}[u] }
+func (u Use) String() string {
+	return [...]string{"standalone", "deployed", "not applied", "fixture", "switched off"}[u]
+}
+
+// IsApplied reports whether such a unit is meant to reach a cluster.
+func (u Use) IsApplied() bool { return u < NotApplied }
 
 // A HelmMajor is the major version of the Helm that installs a release.
 type HelmMajor int

@@ -26,6 +26,10 @@ type Finding struct {
 	Hidden []source.Span
 	// Lowered is how far below Error the ceiling is. AtMost sets it.
 	Lowered int
+	// Excuse, if set, completes "it is not an error, because ...".
+	Excuse string
+	// About is the object that the finding is on, if it is on one. The engine clears it.
+	About *Object
 	// Explained is the location's: the finding only follows from another, and is dropped.
 	Explained bool
 }

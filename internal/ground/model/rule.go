@@ -81,6 +81,8 @@ var (
 	RuleLimit = Documented("limit-exceeded")
 	// RuleCrash is for a panic inside a library or an analyzer.
 	RuleCrash = Documented("internal-error")
+	// RuleInactive is for a patch that no build uses, and for the faults in it.
+	RuleInactive = Documented("inactive-patch")
 	// RuleDuplicateKey is for a key that overwrites an earlier one.
 	RuleDuplicateKey = ForAuthors("duplicate-key")
 

@@ -4,9 +4,8 @@ package model
 // free of links.
 type Target struct {
 	Path string
-	// Recursive is set for "dir/...". A folder without it stands for the files
-	// directly in it, and for the chart or kustomization that it is.
-	Recursive bool
+	// Deleted is set for a path that git knows and that is no longer there.
+	Deleted bool
 }
 
 // A ValueSet is a chart folder and the values files to render it with, lowest

@@ -32,7 +32,7 @@ func FormatOf(name string) Format {
 		return Data
 	case extension == ".tf", extension == ".tofu":
 		return Terraform
-	case extension == ".sh", path.Base(name) == "Makefile":
+	case extension == ".sh", extension == ".mk", slices.Contains([]string{"Makefile", "justfile", "Justfile"}, path.Base(name)):
 		return Script
 	}
 	return 0

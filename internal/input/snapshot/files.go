@@ -39,9 +39,13 @@ type tree struct {
 	base  fs.FS
 	label string
 
-	// named is what Discover was given, and names and unreadable are what it found.
-	named, names []string
-	unreadable   map[string]error
+	// named and tracked are what Discover is given, and the rest is what it found.
+	named      []string
+	tracked    func() []string
+	names      []string
+	unreadable map[string]error
+	skipped    map[string]string
+	links      []Link
 
 	texts    sync.Map // path to func() (*source.File, error)
 	results  sync.Map // key to *result

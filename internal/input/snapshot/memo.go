@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -112,4 +114,21 @@ func (r *result) use(other *result) {
 		r.uses = map[*result]struct{}{}
 	}
 	r.uses[other] = struct{}{}
+}
+
+// Asked reports whether this view's result, or one that it used, looked for a file.
+func (r *Files) Asked(name string) bool {
+	seen := map[*result]bool{nil: true}
+	for pending := []*result{r.reader}; len(pending) > 0; pending = pending[1:] {
+		if next := pending[0]; !seen[next] {
+			seen[next] = true
+			next.mu.Lock()
+			asked := next.madeAny(map[read]bool{{name, content}: true, {name, presence}: true})
+			pending = slices.AppendSeq(pending, maps.Keys(next.uses))
+			if next.mu.Unlock(); asked {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -6,14 +6,20 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
 // A place is a path from the command line, absolute and free of links.
 type place struct {
-	path             string
-	isDir, recursive bool
+	path  string
+	isDir bool
+	// missing is why there is nothing at the path, which git may know as deleted.
+	missing error
 }
 
 func (p place) dir() string {
@@ -30,12 +36,18 @@ func locate(workDir, written, stdinName string) (place, error) {
 	if written == "" {
 		return place{}, errors.New("a path is empty; ./... stands for everything")
 	}
-	name, recursive := written, filepath.Base(written) == "..."
-	if recursive {
+	name := written
+	if filepath.Base(written) == "..." {
 		name = filepath.Dir(written)
 	}
 	name = absolute(workDir, name)
 	info, err := os.Stat(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		gone, placeErr := locateUnsaved(workDir, name)
+		if gone.missing = fmt.Errorf("cannot check %s: %w", written, Cause(err)); placeErr == nil {
+			return gone, nil
+		}
+	}
 	if err != nil {
 		return place{}, fmt.Errorf("cannot check %s: %w", written, Cause(err))
 	}
@@ -46,7 +58,7 @@ func locate(workDir, written, stdinName string) (place, error) {
 	if err != nil {
 		return place{}, fmt.Errorf("cannot check %s: %w", written, Cause(err))
 	}
-	return place{path: resolved, isDir: info.IsDir(), recursive: recursive && info.IsDir()}, nil
+	return place{path: resolved, isDir: info.IsDir()}, nil
 }
 
 // locateUnsaved places a file that need not exist yet, nor need its folders.
@@ -94,6 +106,10 @@ func chooseRoot(workDir string, places []place) string {
 		}
 	}
 	if root, found := gitRoot(common); found {
+		// From outside a submodule, its files are part of the outer repository, as in a full run.
+		if outer, found := gitRoot(workDir); found && isSubmodule(outer, root) {
+			return outer
+		}
 		return root
 	}
 	// A container starts in "/", and scanning all of that would serve nobody.
@@ -101,6 +117,12 @@ func chooseRoot(workDir string, places []place) string {
 		return workDir
 	}
 	return common
+}
+
+func isSubmodule(outer, dir string) bool {
+	name, inside := relative(outer, dir)
+	modules := snapshot.New(os.DirFS(outer)).GitSettings(".gitmodules", "submodule", "path")
+	return inside && slices.ContainsFunc(modules, func(module string) bool { return snapshot.Within(path.Clean(module), name) })
 }
 
 func gitRoot(dir string) (string, bool) {

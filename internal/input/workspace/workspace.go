@@ -10,10 +10,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/kval-lint/kval-lint/internal/ground/limits"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/input/overlay"
+	"github.com/kval-lint/kval-lint/internal/input/revision"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
@@ -30,6 +32,8 @@ type Workspace struct {
 	// FS is what the engine sees: Root, with standard input laid over it.
 	FS      fs.FS
 	Targets []model.Target
+	// Deleted lists the files of the last commit that are no longer there.
+	Deleted func() []string
 
 	workDir string
 }
@@ -53,12 +57,21 @@ func Open(paths []string, stdin io.Reader, stdinName string) (*Workspace, error)
 	dir := chooseRoot(workDir, places)
 	root, err := os.OpenRoot(dir)
 	if err != nil {
+		for _, p := range places {
+			if p.missing != nil {
+				return nil, p.missing
+			}
+		}
 		return nil, fmt.Errorf("cannot read %s: %w", dir, Cause(err))
 	}
 	w := &Workspace{Root: root, FS: newRootFS(root), workDir: workDir}
+	w.Deleted = sync.OnceValue(func() []string { return revision.Deleted(root) })
 	for _, p := range places {
 		name, _ := relative(dir, p.path)
-		w.Targets = append(w.Targets, model.Target{Path: name, Recursive: p.recursive})
+		if p.missing != nil && !slices.ContainsFunc(w.Deleted(), func(gone string) bool { return snapshot.Within(name, gone) }) {
+			return nil, p.missing
+		}
+		w.Targets = append(w.Targets, model.Target{Path: name, Deleted: p.missing != nil})
 	}
 	if i := slices.Index(paths, StdinArg); i >= 0 {
 		if stdinName == "" && len(paths) == 1 {
@@ -78,6 +91,9 @@ func (w *Workspace) readStdin(stdin io.Reader, name string) error {
 	w.FS = overlay.New(w.FS, map[string][]byte{name: content})
 	return nil
 }
+
+// Tracked lists, sorted, the files that git tracks.
+func (w *Workspace) Tracked() []string { return revision.Tracked(w.Root) }
 
 // Inside converts a path as the user wrote it to one relative to the root, and
 // reports whether it lies in the repository. It follows no links.

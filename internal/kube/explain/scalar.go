@@ -130,7 +130,8 @@ func newMismatch(value any, want api.Shape) *mismatch {
 
 func (m *mismatch) fault(object *model.Object, path source.Path, value any) Fault {
 	text, isString := value.(string)
-	if isString && model.Placeholder(text) != "" {
+	// YAML reads a manual's [NAME] as a list.
+	if items, _ := value.([]any); len(items) == 1 && model.Placeholder(fmt.Sprint(items)) == fmt.Sprint(items) || model.Placeholder(text) != "" {
 		return unknowable(path, source.Value)
 	}
 	fault := Fault{Class: WrongType, Path: path, Help: m.help}

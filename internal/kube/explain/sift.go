@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -87,7 +88,9 @@ func isMismatch(p placed) bool { return selectorMismatch.MatchString(p.Detail) }
 // isPlaceholder reports whether an error is about text that is filled in later.
 func (w *wording) isPlaceholder(p placed) bool {
 	if len(p.absent) > 0 {
-		return false
+		// A default may be made from one, as a Job's labels are from its name.
+		defaulted, _ := p.BadValue.(string)
+		return model.Placeholder(defaulted) != ""
 	}
 	if p.part == source.Key {
 		return keyIsPlaceholder(w.object, p.path)

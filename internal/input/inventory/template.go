@@ -1,4 +1,4 @@
-package plain
+package inventory
 
 import (
 	"regexp"
@@ -14,9 +14,9 @@ var (
 	blockHeader = regexp.MustCompile(`[:-] +[|>][+-]?\d? *(#.*)?$`)
 )
 
-// templateLine returns the first line that shows a file to be the input of a
+// TemplateLine returns the first line that shows a file to be the input of a
 // template engine, or 0. Braces in a document that parses are only text.
-func templateLine(file *source.File, documents []*source.Document) int {
+func TemplateLine(file *source.File, documents []*source.Document) int {
 	if strings.Contains(file.Text, "#@") {
 		if line := firstMatch(file, 0, len(file.Text), yttDirective); line > 0 {
 			return line
@@ -50,4 +50,13 @@ func firstMatch(file *source.File, start, end int, pattern *regexp.Regexp) int {
 		}
 	}
 	return 0
+}
+
+// bareAction matches {{ }} where YAML has a key or a plain value.
+var bareAction = regexp.MustCompile(`^[\s-]*([\w./-]+:\s+)?([\w./:@-]*\$?)?\{[{%]`)
+
+// IsTemplate reports whether a file is the input of a tool such as Helmfile,
+// Ansible or Backstage, by an action outside quotes and block scalars.
+func IsTemplate(file *source.File) bool {
+	return strings.Contains(file.Text, "{") && firstMatch(file, 0, len(file.Text), bareAction) > 0
 }
