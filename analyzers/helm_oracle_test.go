@@ -54,7 +54,7 @@ func TestOracleHelm(t *testing.T) {
 						return
 					}
 					again, _ := render()
-					compareObjects(t, unit.Objects, objectsIn(output), objectsIn(again))
+					compareObjects(t, rendered(t, unit, nil), objectsIn(output), objectsIn(again))
 					if path.Dir(f.Name) == "helm" {
 						askServer(t, output, foundIn(findings, unit, serverRefusals...))
 					}

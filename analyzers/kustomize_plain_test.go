@@ -91,11 +91,12 @@ func compareBuild(t *testing.T, dir string, unit *model.Unit, build func(dir str
 		return
 	}
 	printed := source.Parse(source.NewFile("output", output))
-	if len(printed) != len(unit.Objects) {
-		t.Errorf("%s: built %d objects, but kustomize prints %d", unit.Name, len(unit.Objects), len(printed))
+	objects := rendered(t, unit, nil)
+	if len(printed) != len(objects) {
+		t.Errorf("%s: built %d objects, but kustomize prints %d", unit.Name, len(objects), len(printed))
 	}
 	for _, doc := range printed {
-		if !slices.ContainsFunc(unit.Objects, func(object *model.Object) bool { return reflect.DeepEqual(object.Data, doc.Fields()) }) {
+		if !slices.ContainsFunc(objects, func(object *model.Object) bool { return reflect.DeepEqual(object.Data, doc.Fields()) }) {
 			t.Errorf("%s: no built object equals kustomize's\n%.1000s", unit.Name, doc.Text())
 		}
 	}

@@ -136,8 +136,18 @@ func TestAFileNamedAloneGetsItsFindingsOfAFullRun(t *testing.T) {
 			if strings.HasPrefix(name, "testdata/") || strings.HasPrefix(name, "out/") {
 				continue // a full run leaves these out
 			}
-			alone := run(t, f.Files, engine.Options{Targets: []model.Target{{Path: name}}})
-			expectSame(t, name, describe(slices.DeleteFunc(alone, oncePerRun)), describe(byFile[name]))
+			var own []model.Finding
+			for _, finding := range slices.DeleteFunc(run(t, f.Files, engine.Options{Targets: []model.Target{{Path: name}}}), oncePerRun) {
+				switch file := finding.Span.File.Path; {
+				case file == name && len(byFile[name]) == 0 && finding.Rule == model.RuleNotChecked:
+					// Only a named file is told that nothing reads it.
+				case file == name:
+					own = append(own, finding)
+				case !slices.ContainsFunc(byFile[file], func(full model.Finding) bool { return full.Span.Start == finding.Span.Start && full.Message == finding.Message }):
+					t.Errorf("naming %s gives what a full run does not: %s", name, describe([]model.Finding{finding}))
+				}
+			}
+			expectSame(t, name, describe(own), describe(byFile[name]))
 		}
 	})
 }

@@ -48,7 +48,7 @@ type outcome struct {
 	inPart, deployed bool
 	// checked is nil if there was no unit.
 	checked *Checked
-	counts           model.Counts
+	counts  model.Counts
 }
 
 func (c *check) run(ctx context.Context) []outcome {

@@ -135,3 +135,15 @@ func (e *Engine) Check(ctx context.Context, targets []model.Target) (*Result, er
 	}
 	return merge(outcomes), nil
 }
+
+// Problems returns what failed in the builds of some jobs, and what they could not know.
+func (e *Engine) Problems(jobs []*job.Job) []model.Finding {
+	var outcomes []outcome
+	noAnalyzers := &suite{enabled: e.suite.enabled}
+	for _, j := range jobs {
+		if unit := e.Unit(j); unit != nil {
+			outcomes = append(outcomes, noAnalyzers.judge(e.ctx, e.server(e.env.Repo), unit))
+		}
+	}
+	return merge(outcomes).Findings
+}

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
@@ -67,8 +68,8 @@ type Result struct {
 	// Deployed holds those that a deployer's unit reads.
 	Deployed map[string]bool
 	// Units are the jobs that were checked, by cluster and ID.
-	Units []Checked
-	Counts   model.Counts
+	Units  []Checked
+	Counts model.Counts
 }
 
 // Checked is what is kept of a unit once it has been checked.

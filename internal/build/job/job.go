@@ -141,3 +141,6 @@ func Expand(repo *snapshot.Files, paths []string) (files []string) {
 	}
 	return files
 }
+
+// Sources lists the files that the job's objects are made from.
+func (j *Job) Sources(repo *snapshot.Files) []string { return Expand(repo, j.Reads) }

@@ -35,7 +35,7 @@ func TestDiscover(t *testing.T) {
 	files.Discover(nil)
 	want := []string{"app/.gitignore", "app/keep.gen.yaml", "app/web.yaml"}
 	if got := files.Below("app"); !slices.Equal(got, want) || len(files.Below("out")) > 0 {
-		t.Errorf("got %q, want %q in app and nothing in out", files.Names, want)
+		t.Errorf("got %q, want %q in app and nothing in out", files.Names(), want)
 	}
 	if err := files.Unreadable()["app/secret.yaml"]; !errors.Is(err, snapshot.ErrOutside) {
 		t.Errorf("a link that leaves the repository gave %v", err)
