@@ -106,8 +106,10 @@ func isArchive(_ *snapshot.Files, dir string) string {
 	base := path.Base(dir)
 	// An application may be called archive, but it is not then hidden.
 	names := []string{"archived", "deprecated", "retired", "attic", "graveyard"}
-	if strings.ContainsAny(base[:1], "._") || path.Dir(dir) == "." {
+	if strings.ContainsAny(base[:1], "._") {
 		names = append(names, "archive", "archives", "old", "disabled", "unused")
+	} else if path.Dir(dir) == "." {
+		names = append(names, "archive", "archives")
 	}
 	if slices.Contains(names, strings.Join(inventory.Words(base), "")) {
 		return "is an archive, and nothing deploys it"
