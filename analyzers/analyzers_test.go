@@ -27,9 +27,15 @@ var withoutDeployerTables = map[string]string{
 	"argo-cd": projects.Off, "flux-helm": projects.Off, "flux-kustomize": projects.Off, "flux-notification": projects.Off, "flux-source": projects.Off,
 }
 
+func TestFixturesOnTheDefaultVersion(t *testing.T) {
+	eachFixture(t, "*", func(t *testing.T, f *fixture.Fixture) {
+		checkWants(t, f.DefaultWants, run(t, f.Files, engine.Options{Kubernetes: api.Newest()}))
+	})
+}
+
 func run(t testing.TB, files fs.FS, options engine.Options) []model.Finding {
 	t.Helper()
-	options.FS, options.Analyzers, options.Kubernetes = files, analyzers.All(), oracleRelease
+	options.FS, options.Analyzers, options.Kubernetes = files, analyzers.All(), cmp.Or(options.Kubernetes, oracleRelease)
 	if options.Projects == nil {
 		options.Projects = withoutDeployerTables
 	}

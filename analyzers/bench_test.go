@@ -84,6 +84,13 @@ var workloads = []struct {
 		add("map.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: map}\ndata:\n"+keys)
 		return 2 * size
 	}},
+	{"crd-copies", 20, func(add func(string, string), size int) int {
+		for n := range size {
+			add(fmt.Sprintf("%d/crd.yaml", n), thingCRD(fmt.Sprintf("{type: object, properties: {size: {type: integer, description: copy %d}, only%[1]d: {type: string}}}", n)))
+			add(fmt.Sprintf("%d/things.yaml", n), repeated(10, func(i int) string { return thing(fmt.Sprintf("{size: big-%d-%d}", n, i)) }))
+		}
+		return 10 * size
+	}},
 	{"overlays", 20, func(add func(string, string), size int) int {
 		add("base/kustomization.yaml", "resources: [web.yaml]\n")
 		add("base/web.yaml", named(0)+"  replica: 2\n")

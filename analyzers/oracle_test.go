@@ -11,7 +11,6 @@ import (
 	"github.com/kval-lint/kval-lint/internal/fixture"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
-	"github.com/kval-lint/kval-lint/rulesdocs"
 )
 
 func kubectl(input string, args ...string) (string, error) {
@@ -22,25 +21,40 @@ func kubectl(input string, args ...string) (string, error) {
 }
 
 // TestOracleAPIServer sends each document to a real server, which must refuse
-// exactly those for which the fixture wants an error.
+// exactly those for which the fixture wants an error. What a deployer.yaml deploys
+// is applied server-side.
 func TestOracleAPIServer(t *testing.T) {
+	// The test installs and deletes CRDs, so it must never reach whatever kubectl defaults to.
+	if context, _ := exec.Command("kubectl", "config", "current-context").Output(); strings.TrimSpace(string(context)) != "oracle" {
+		t.Fatal("kubectl's context is not the oracle's; run this through `make oracle`")
+	}
 	for _, f := range fixture.Load(t, "manifests") {
 		t.Run(f.Name, func(t *testing.T) {
 			var documents []*source.Document
 			for name, file := range f.Files {
-				documents = append(documents, source.Parse(source.NewFile(name, file.Data))...)
+				if name != "deployer.yaml" {
+					documents = append(documents, source.Parse(source.NewFile(name, file.Data))...)
+				}
 			}
+			installed := map[*source.Document]string{}
 			for _, doc := range documents {
 				if source.Get[string](doc.Data, "kind") == model.CRDKind && !wantsError(f, doc) {
-					install(t, doc.Text())
+					installed[doc] = install(t, doc.Text())
 				}
 			}
 			for _, doc := range documents {
-				verb := "create"
+				verb := []string{"create"}
 				if source.Get[string](doc.Data, "kind") == model.CRDKind {
-					verb = "apply" // it may have been installed above
+					verb = []string{"apply"} // it may have been installed above
+				} else if f.Files["deployer.yaml"] != nil {
+					verb = []string{"apply", "--server-side"}
 				}
-				output, err := kubectl(doc.Text(), verb, "--dry-run=server", "--validate=strict")
+				output, err := kubectl(doc.Text(), append(verb, "--dry-run=server", "--validate=strict")...)
+				if f.Name == "manifests/warnings" {
+					if strings.Contains(installed[doc]+output, "Warning:") != wants(f, doc, func(fixture.Want) bool { return true }) {
+						t.Errorf("%s: the fixture and kubectl differ on a warning: %s", doc.File.Span(doc.Start, doc.Start), installed[doc]+output)
+					}
+				}
 				if refused := err != nil; refused != wantsError(f, doc) {
 					t.Errorf("%s: the fixture wants an error: %t, but kubectl says: %s", doc.File.Span(doc.Start, doc.Start), !refused, output)
 				}
@@ -49,20 +63,29 @@ func TestOracleAPIServer(t *testing.T) {
 	}
 }
 
-func install(t *testing.T, crd string) {
+func install(t *testing.T, crd string) (said string) {
 	t.Helper()
 	t.Cleanup(func() { _, _ = kubectl(crd, "delete") })
 	for _, args := range [][]string{{"apply"}, {"wait", "--for", "condition=Established"}} {
-		if output, err := kubectl(crd, args...); err != nil {
+		output, err := kubectl(crd, args...)
+		if err != nil {
 			t.Fatalf("installing a CRD: %v: %s", err, output)
 		}
+		said += output
 	}
+	return said
 }
 
+// wantsError also counts what only a feature gate would allow, as the server has its defaults.
 func wantsError(f *fixture.Fixture, doc *source.Document) bool {
+	return wants(f, doc, func(want fixture.Want) bool {
+		return model.Documented(want.Rule).Level == model.Error || strings.Contains(want.Message.String(), "unless the cluster switches on")
+	})
+}
+
+func wants(f *fixture.Fixture, doc *source.Document, matches func(fixture.Want) bool) bool {
 	return slices.ContainsFunc(f.Wants, func(want fixture.Want) bool {
-		isError := slices.ContainsFunc(rulesdocs.All(), func(page rulesdocs.Page) bool { return page.ID == want.Rule && page.Level == "error" })
-		return isError && want.File == doc.File.Path &&
+		return matches(want) && want.File == doc.File.Path &&
 			doc.File.LineAt(doc.Start) <= want.Line && want.Line <= doc.File.LineAt(doc.End-1)
 	})
 }

@@ -67,7 +67,7 @@ func (p *program) open(flags *inputFlags, paths []string) (*session, error) {
 		FS: space.FS, Targets: space.Targets, Excluded: s.config.Exclude.Match, Analyzers: p.analyzers,
 		Purpose: s.config.Purpose, Tracked: space.Tracked,
 		Kubernetes: s.config.Kubernetes, ValueSets: s.config.ValueSets, SkipKinds: s.config.Skip, RejectKinds: s.config.Reject,
-		Remote: store, BuildTime: s.config.BuildTime, Workers: flags.jobs,
+		FeatureGates: s.config.FeatureGates, Remote: store, BuildTime: s.config.BuildTime, Workers: flags.jobs,
 	}
 	if s.options.CRDFiles, err = s.crdFiles(flags.crds); err != nil {
 		return nil, err

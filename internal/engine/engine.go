@@ -61,7 +61,7 @@ func New(ctx context.Context, options Options) (e *Engine, err error) {
 	e = &Engine{ctx: ctx, options: options, env: job.Env{
 		Repo:          snapshot.New(options.FS),
 		Remote:        cmp.Or[remote.Store](options.Remote, remote.Empty{}),
-		API:           cmp.Or(options.Kubernetes, api.Newest()),
+		API:           cmp.Or(options.Kubernetes, api.Newest()).WithGates(options.FeatureGates),
 		VersionChosen: options.Kubernetes != nil,
 		BuildTime:     cmp.Or(options.BuildTime, limits.BuildTime),
 		Workers:       cmp.Or(options.Workers, runtime.GOMAXPROCS(0)),

@@ -36,6 +36,8 @@ type Options struct {
 	// Kubernetes is the release that the user chose, or nil for the newest.
 	// Feature gates are process-wide, so runs that overlap must agree on it.
 	Kubernetes *api.Release
+	// FeatureGates are those that the cluster sets itself.
+	FeatureGates api.Gates
 	// CRDFiles hold further CustomResourceDefinitions. They are not checked.
 	CRDFiles []*source.File
 	// Catalog finds JSON Schemas for the kinds that have no CRD.

@@ -10,14 +10,13 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
 	"github.com/kval-lint/kval-lint/internal/kube/explain"
-	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
-func judgeBuiltIn(server *target.Server, kind *api.Kind, object *model.Object) *Verdict {
-	release := server.API
+func (j *Judge) judgeBuiltIn(kind *api.Kind, object *model.Object) *Verdict {
+	release := j.server.API
 	verdict := &Verdict{Basis: BuiltIn, BuiltInKind: kind}
 	if kind.Served.Has(release.Minor) {
-		verdict.Faults = checkServed(server, kind, object)
+		verdict.Faults = j.checkServed(kind, object)
 		return verdict
 	}
 
@@ -41,7 +40,7 @@ func judgeBuiltIn(server *target.Server, kind *api.Kind, object *model.Object) *
 	}
 	moved := &model.Object{Data: maps.Clone(data), Partial: object.Partial}
 	moved.Data["apiVersion"] = verdict.Successor.APIVersion
-	for _, fault := range checkServed(server, verdict.Successor, moved) {
+	for _, fault := range j.checkServed(verdict.Successor, moved) {
 		_, written := fault.Path.Lookup(object.Data)
 		sameInEveryVersion := slices.Contains(fault.Path, "containers") || fault.Path.HasPrefix(source.Path{"metadata", "name"})
 		if written && sameInEveryVersion {
@@ -55,9 +54,9 @@ func judgeBuiltIn(server *target.Server, kind *api.Kind, object *model.Object) *
 
 // checkServed does what the server does on a create, but goes on after a field
 // that does not decode, so that one run shows every fault.
-func checkServed(server *target.Server, kind *api.Kind, object *model.Object) []explain.Fault {
-	shape := explain.CheckShape(server.API, kind.Type, object)
-	return shape.Explain(createSharingCEL(server, kind, shape.Repaired))
+func (j *Judge) checkServed(kind *api.Kind, object *model.Object) []explain.Fault {
+	shape := explain.CheckShape(j.server.API, kind.Type, object)
+	return shape.Explain(j.sending(object).add(createSharingCEL(j.server, kind, shape.Repaired), shape.Repaired))
 }
 
 // Successor returns the most stable version of a kind that a release serves.

@@ -26,10 +26,12 @@ func servedVersions(crd *model.Object) []string {
 
 type (
 	definitionOf struct {
+		release api.Release
 		crd     *model.Object
 		version string
 	}
 	definitionLike struct {
+		release api.Release
 		spec    uint64
 		version string
 	}
@@ -38,12 +40,10 @@ type (
 // DefinitionOf compiles each distinct CRD version once. It returns nil for one
 // that the server would not install, which says nothing about its resources.
 func DefinitionOf(cluster *target.Server, crd *model.Object, version string) *server.Definition {
-	return target.Memo(cluster, definitionOf{crd, version}, func() *server.Definition {
-		return target.Memo(cluster, definitionLike{digest([]any{crd.APIVersion(), crd.Data["spec"]}), version}, func() *server.Definition {
-			for _, entry := range source.Get[[]any](crd.Data, "spec", "versions") {
-				if source.Get[string](entry, "name") == version && crd.APIVersion() == "apiextensions.k8s.io/v1" {
-					return compile(cluster.API, crd, entry.(map[string]any))
-				}
+	return target.Memo(cluster, definitionOf{*cluster.API, crd, version}, func() *server.Definition {
+		return target.Memo(cluster, definitionLike{*cluster.API, digest([]any{crd.APIVersion(), crd.Data["spec"]}), version}, func() *server.Definition {
+			if entry := versionEntry(crd, version); entry != nil && crd.APIVersion() == "apiextensions.k8s.io/v1" {
+				return compile(cluster.API, crd, entry)
 			}
 			return nil
 		})
@@ -58,8 +58,19 @@ func compile(release *api.Release, crd *model.Object, entry map[string]any) *ser
 	return server.Compile(crd, shape.Repaired)
 }
 
+func versionEntry(crd *model.Object, version string) map[string]any {
+	for _, entry := range source.Get[[]any](crd.Data, "spec", "versions") {
+		if source.Get[string](entry, "name") == version {
+			return source.Get[map[string]any](entry)
+		}
+	}
+	return nil
+}
+
 // judgeDefined takes a custom resource through the server's steps.
-func judgeDefined(release *api.Release, definition *server.Definition, object *model.Object) *Verdict {
-	shape := explain.CheckCustomShape(release, definition.Schema, object)
-	return &Verdict{Basis: Definition, Deprecation: definition.Deprecation, Faults: shape.Explain(definition.Create(shape.Repaired))}
+func (j *Judge) judgeDefined(definition *server.Definition, object *model.Object) *Verdict {
+	shape := explain.CheckCustomShape(j.server.API, definition.Schema, object)
+	sent := j.sending(object)
+	answer := sent.add(definition.Create(shape.Repaired, sent.method, &j.budget), shape.Repaired)
+	return &Verdict{Basis: Definition, Deprecation: definition.Deprecation, Faults: shape.Explain(answer)}
 }

@@ -2,27 +2,29 @@ package kube
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	"github.com/kval-lint/kval-lint/internal/kube/server"
 	"github.com/kval-lint/kval-lint/internal/kube/target"
 )
 
-// A Judge gives verdicts on the objects of one unit.
+// A Judge gives verdicts on the objects of one unit. It serves one goroutine.
 type Judge struct {
 	server *target.Server
 	// shared is set for built units, where the same object comes up many times.
 	shared bool
 	own    map[groupKind][]*model.Object // the unit's CRDs
+	unit   *model.Unit
+	budget server.Budget
 }
 
 type groupKind struct{ group, kind string }
 
 // newJudge returns a judge for a unit's objects, or objects like them.
-func newJudge(server *target.Server, unit *model.Unit) *Judge {
-	judge := &Judge{server: server, shared: len(unit.Stages) > 0}
+func newJudge(cluster *target.Server, unit *model.Unit) *Judge {
+	judge := &Judge{server: cluster, shared: len(unit.Stages) > 0, unit: unit}
 	for _, object := range unit.Objects {
 		if group, kind, isCRD := object.Defines(); isCRD {
 			if judge.own == nil {
@@ -42,11 +44,11 @@ func (j *Judge) Verdict(object *model.Object) *Verdict {
 		object = decrypted
 	}
 	if kind := api.AnyKind(object.APIVersion(), object.Kind()); kind != nil {
-		judge := func() *Verdict { return guarded(func() *Verdict { return judgeBuiltIn(j.server, kind, object) }) }
+		judge := func() *Verdict { return guarded(func() *Verdict { return j.judgeBuiltIn(kind, object) }) }
 		if _, _, isCRD := object.Defines(); !j.shared && !isCRD {
 			return judge()
 		}
-		return target.Memo(j.server, verdictKey{object: digest(object.Data), partial: object.Partial}, judge)
+		return target.Memo(j.server, verdictKey{*j.server.API, j.sending(object), digest(object.Data), object.Partial}, judge)
 	}
 	if object.APIVersion() != "" && object.Kind() != "" && strings.Contains(object.Group(), ".") {
 		if verdict := guarded(func() *Verdict { return j.judgeCustom(object) }); verdict != nil {
@@ -57,6 +59,8 @@ func (j *Judge) Verdict(object *model.Object) *Verdict {
 }
 
 type verdictKey struct {
+	release api.Release
+	sending sending
 	object  uint64
 	partial bool
 }
@@ -64,9 +68,16 @@ type verdictKey struct {
 // judgeCustom returns nil for a document that turns out to be no custom resource.
 // The CRD in the same unit decides, then the others in reach, then what stands in for one.
 func (j *Judge) judgeCustom(object *model.Object) *Verdict {
-	copies := j.own[groupKind{object.Group(), object.Kind()}]
-	if len(copies) == 0 {
-		copies = j.server.CRDs(object.Group(), object.Kind())
+	crds := j.own[groupKind{object.Group(), object.Kind()}]
+	if len(crds) == 0 {
+		crds = j.server.CRDs(object.Group(), object.Kind())
+	}
+	if len(crds) == 0 {
+		return nil
+	}
+	serving := copiesServing(j.server, crds, object.Version())
+	if len(serving.crds) == 0 && len(serving.served) > 0 && model.Placeholder(object.APIVersion()) == "" {
+		return &Verdict{Basis: NotServed, ServedVersions: serving.served}
 	}
 	verdict := j.judgeByCopies(object, copies)
 	if verdict == nil && basisOfUndefined(object) == NoSchema {
@@ -84,33 +95,19 @@ func (j *Judge) judgeCustom(object *model.Object) *Verdict {
 // installed, so the object is wrong only if every one says so.
 func (j *Judge) judgeByCopies(object *model.Object, copies []*model.Object) *Verdict {
 	var best *Verdict
-	var served []string
-	unusable := false
-	for _, crd := range copies {
-		versions := servedVersions(crd)
-		served = append(served, versions...)
-		version := object.Version()
-		if !slices.Contains(versions, version) {
-			continue
+	for len(serving.crds) > 0 {
+		verdict := &Verdict{}
+		if definition := DefinitionOf(j.server, serving.crds[0], serving.version); definition != nil {
+			if verdict = j.judgeDefined(definition, object); !verdict.Rejected() {
+				return verdict
+			}
+			if best == nil || verdict.rejections() < best.rejections() {
+				best = verdict
+			}
 		}
-		compiled := DefinitionOf(j.server, crd, version)
-		if compiled == nil {
-			unusable = true
-			continue
-		}
-		verdict := judgeDefined(j.server.API, compiled, object)
-		if !verdict.Rejected() {
-			return verdict
-		}
-		if best == nil || verdict.rejections() < best.rejections() {
-			best = verdict
-		}
+		serving = serving.unlikeFirst(j.server, verdict.Faults)
 	}
-	if best != nil || unusable || len(served) == 0 || model.Placeholder(object.APIVersion()) != "" {
-		return best
-	}
-	slices.Sort(served)
-	return &Verdict{Basis: NotServed, ServedVersions: slices.Compact(served)}
+	return best
 }
 
 // guarded turns a panic in Kubernetes' code into a verdict that says so.

@@ -12,8 +12,9 @@ import (
 )
 
 type policySpec struct {
-	kind *api.Kind
-	spec uint64
+	release api.Release
+	kind    *api.Kind
+	spec    uint64
 }
 
 // createSharingCEL is server.Create, but validates each distinct admission policy
@@ -24,9 +25,9 @@ func createSharingCEL(cluster *target.Server, kind *api.Kind, data map[string]an
 	if !strings.HasSuffix(kind.Name, "AdmissionPolicy") {
 		return server.Create(kind, data)
 	}
-	specIsValid := target.Memo(cluster, policySpec{kind, digest(data["spec"])}, func() bool {
+	specIsValid := target.Memo(cluster, policySpec{*cluster.API, kind, digest(data["spec"])}, func() bool {
 		answer := server.Create(kind, map[string]any{"metadata": map[string]any{"name": "any"}, "spec": data["spec"]})
-		return len(answer.Rejections)+len(answer.Warnings) == 0
+		return len(answer.Rejections)+len(answer.Warnings) == 0 && !answer.OverLimit
 	})
 	header := server.Create(kind, map[string]any{"metadata": data["metadata"]})
 	if specIsValid && !slices.ContainsFunc(header.Rejections, func(err *field.Error) bool { return !strings.HasPrefix(err.Field, "spec") }) {

@@ -18,12 +18,14 @@ import (
 // as a finding.
 func JudgeAll(server *target.Server, unit *model.Unit) (judged []Judged, crashes []model.Finding) {
 	judge := newJudge(server, unit)
+	// Trials have a budget of their own, so that they cost no object its verdict.
+	trying := sync.OnceValue(func() *Judge { return newJudge(server, unit) })
 	judged = make([]Judged, len(unit.Objects))
 	for i, object := range unit.Objects {
 		judged[i] = Judged{Object: object, Verdict: judge.Verdict(object)}
 		if history, has := object.Origin.(source.History); has && !object.Partial {
 			judged[i].history = history
-			judged[i].tried = sync.OnceValue(func() []trial { return judged[i].trials(judge, history) })
+			judged[i].tried = sync.OnceValue(func() []trial { return judged[i].trials(trying(), history) })
 		}
 		judged[i].Verdict = judged[i].withLeftDirectives()
 		if cause := judged[i].crash; cause != nil {
@@ -99,7 +101,7 @@ var RuleWarning = model.ForAuthors("server-warning")
 
 var classRules = map[explain.Class]*model.Rule{
 	explain.UnknownField: model.RuleUnknownField, explain.WrongType: model.RuleFieldType, explain.Missing: model.RuleMissingField,
-	explain.Invalid: model.RuleInvalidValue, explain.Warning: RuleWarning, explain.Unknowable: model.RuleUnknownValue,
+	explain.Invalid: model.RuleInvalidValue, explain.OverLimit: model.RuleLimit, explain.Warning: RuleWarning, explain.Unknowable: model.RuleUnknownValue,
 }
 
 // Finding traces a fault to the line to edit.

@@ -28,10 +28,11 @@ var schemaJSON []byte
 // root, and none leaves it.
 type Config struct {
 	// Kubernetes is nil unless a version was chosen.
-	Kubernetes *api.Release
-	FailOn     model.Level
-	Overrides  []rules.Override
-	Exclude    glob.Set
+	Kubernetes   *api.Release
+	FeatureGates api.Gates
+	FailOn       model.Level
+	Overrides    []rules.Override
+	Exclude      glob.Set
 	// Applied and NotApplied overrule what the repository shows of a path's purpose.
 	Applied, NotApplied glob.Set
 	CRDs                []string

@@ -32,6 +32,7 @@ type reader struct {
 func (r *reader) config() *Config {
 	config := Default()
 	config.Kubernetes = r.release()
+	config.FeatureGates = r.gates(source.Path{"featureGates"})
 	config.FailOn = one(r, source.Path{"failOn"}, config.FailOn, model.ParseThreshold)
 	config.BuildTime = one(r, source.Path{"buildTimeout"}, config.BuildTime, ParseTimeout)
 	config.Baseline = one(r, source.Path{"baseline"}, "", r.confined)
@@ -72,6 +73,14 @@ func (r *reader) release() *api.Release {
 	release, err := api.ParseRelease(version)
 	r.check(at, source.Value, err)
 	return release
+}
+
+func (r *reader) gates(at source.Path) api.Gates {
+	settings := map[string]bool{}
+	for name, value := range source.Get[map[string]any](r.doc.Data, at...) {
+		settings[name] = value == true
+	}
+	return api.NewGates(settings)
 }
 
 func (r *reader) override(at source.Path) rules.Override {

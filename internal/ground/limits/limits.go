@@ -59,6 +59,11 @@ const (
 	Copies = 1000
 	// FixTrials bounds the rebuilds that tell harmful repairs from the others.
 	FixTrials = 200
+	// CRDSteps bounds the work of CRDs' patterns and CEL rules on the objects of one
+	// unit, and of compiling one CRD or admission policy.
+	CRDSteps = 200_000_000
+	// FreeCRDSteps is what each object may take without counting towards CRDSteps.
+	FreeCRDSteps = 250_000
 	// BuildTime is the default processor time allowed for one build or render.
 	BuildTime = 20 * time.Second
 	// BuildPatience is how many times that a kustomize build may spend in search of

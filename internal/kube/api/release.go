@@ -21,6 +21,8 @@ type Release struct {
 	Minor int
 	// Patch is as the user gave it, else 0. Only charts can tell the difference.
 	Patch int
+	// Gates are the feature gates that do not have the release's default.
+	Gates Gates
 }
 
 // Newest returns the default release.

@@ -16,7 +16,9 @@ var (
 	combinatorPath   = says(`^"([^"]+)" must (not )?validate`)
 	formatPath       = says(`^Checked value must be .* in (\S+)$`)
 	overLimit        = says(`^must be (less than or )?equal to (\S+) limit of`)
-	aboutAnnotation  = says(`^annotation `)
+	aboutAnnotation  = says(`^annotation (\S+) is `)
+	aboutFormat      = says(`^unrecognized format (".*")$`)
+	leadingPath      = says(`^(spec\.\S+) is `)
 	aboutVolume      = says(`^volume `)
 	aboutCertificate = says(`^(tls|x509): `)
 )
@@ -32,14 +34,39 @@ var (
 	wantedType       = says(`must be of type ([\w,]+): `)
 	noBranchFits     = says(`validate (one and only|at least) one`)
 	selectorMismatch = says("`selector` does not match")
-	rulesSkipped     = says(`rules were not checked`)
+	crdPattern       = says(`(?s) in body should match '(.*)'$`)
 	ruleCost         = says(`cost exceeds budget`)
 	totalCost        = says(`cost total for entire`)
 	addsToCost       = says(`contributed to estimated`)
 	crdName          = says(`must be spec\.names\.plural`)
 	badJSON          = says(` character '`)
-	externalIPs      = says(`^spec\.externalIPs is deprecated`)
+	aboutAddress     = says(`: (non-standard |IPv6 )?(IP address|address|CIDR value) "`)
 )
+
+// newerWarnings gives the first release that has each warning which no feature gate
+// covers, from that release's source. The rest are as old as the oldest supported one.
+var newerWarnings = []struct {
+	since int
+	text  *regexp.Regexp
+}{
+	{30, says(`The Recycle reclaim policy is deprecated`)},
+	{30, says(`deprecated since v1\.30; use the "appArmorProfile"`)},
+	{31, says(`use "(mountOptions|storageClassName)" attribute instead`)},
+	{32, says(`^volume ".*" \(.*\): overlapping paths`)},
+	{32, says(`\(Projected\) has no sources`)},
+	{33, says(`\.values\[\d+\]: .* is invalid, `)},
+	{33, says(`: duplicate port name `)},
+	{33, says(`a negative value retains all historical revisions`)},
+	{34, says(`is ignored for headless services`)},
+	{34, aboutFormat},
+	{35, says(`^ResourceQuota .* should be less than `)},
+	{35, says(`driver names should be lowercase`)},
+	{35, says(`^spec\.trafficDistribution: .* is deprecated`)},
+	{36, says(`^spec\.externalIPs is deprecated`)},
+	{36, says(`are reserved for static manifest-based configurations`)},
+	{37, says(`is excluded from admission webhooks`)},
+	{37, says(`^x-kubernetes-list-type: set for items`)},
+}
 
 // rewordings put the server's explanations in a manifest author's terms.
 var rewordings = []struct {
@@ -47,6 +74,7 @@ var rewordings = []struct {
 	plain  string
 }{
 	{says(` ?\((e\.g\. .*)?regex used for validation is '.*'\)`), ""},
+	{says(` and match regex .*`), `, in lower case words joined by "." or "/"`},
 	{says(`a lowercase RFC 1123 subdomain must consist of .* alphanumeric character`), `must be lower case letters, digits, "-" and ".", starting and ending with a letter or digit (an RFC 1123 subdomain)`},
 	{says(`a lowercase RFC 1123 label must consist of .* alphanumeric character`), `must be lower case letters, digits and "-", starting and ending with a letter or digit (an RFC 1123 label)`},
 	{says(`a DNS-1035 label must consist of .* alphanumeric character`), `must be lower case letters, digits and "-", starting with a letter and ending with a letter or digit (a DNS-1035 label)`},

@@ -13,12 +13,14 @@ import (
 // A Class is a sort of fault.
 type Class int
 
-// The classes. All but the last two make the server refuse the object.
+// The classes. All but the last two count as refused.
 const (
 	UnknownField Class = iota
 	WrongType
 	Missing
 	Invalid
+	// OverLimit is too costly to judge.
+	OverLimit
 	// Warning is accepted by the server, with a warning.
 	Warning
 	// Unknowable is refused only because of a placeholder.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/kval-lint/kval-lint/internal/ground/limits"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
@@ -80,4 +81,22 @@ func Show(object *model.Object, path source.Path, value any) string {
 
 func unknowable(path source.Path, part source.Part) Fault {
 	return Fault{Class: Unknowable, Path: path, Part: part, Message: subject(path) + " holds a placeholder, so its value was not checked"}
+}
+
+func overBudget(object *model.Object) Fault {
+	message := fmt.Sprintf("patterns and CEL rules take more than the limit of %d million steps, so this %s was not fully checked", limits.CRDSteps/1_000_000, object.Kind())
+	return Fault{Class: OverLimit, Path: source.Path{"kind"}, Message: message}
+}
+
+// mostListed is how many of the values that a field takes are worth reading.
+const mostListed = 8
+
+// shortened cuts a long list of quoted values short.
+func shortened(detail string) string {
+	values := quotedText.FindAllStringIndex(detail, -1)
+	if len(values) <= mostListed {
+		return detail
+	}
+	const shown = mostListed - 3
+	return fmt.Sprintf("%s and %d more", detail[:values[shown-1][1]], len(values)-shown)
 }

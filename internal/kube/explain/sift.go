@@ -8,6 +8,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/kube/server"
 )
 
 // mostSifted bounds the comparison of every error with every other.
@@ -22,7 +23,6 @@ func (w *wording) follows(p placed, neighbours []placed) bool {
 	other := func(matches func(q placed) bool) bool {
 		return slices.ContainsFunc(neighbours, func(q placed) bool { return q.Error != p.Error && matches(q) })
 	}
-	anything := func(placed) bool { return true }
 	inside := func(q placed) bool { return len(q.target()) > len(p.path) && q.path.HasPrefix(p.path) }
 	// faultIn reports whether something else is wrong below a field of one of the names.
 	faultIn := func(names ...any) bool {
@@ -36,8 +36,6 @@ func (w *wording) follows(p placed, neighbours []placed) bool {
 	switch {
 	case w.lost.explains(p, w.custom):
 		return true
-	case rulesSkipped.MatchString(p.Detail):
-		return other(anything) || len(w.shape.Faults)+len(w.shape.lost) > 0
 	case w.object.Kind() == model.CRDKind && w.followsInCRD(p, other):
 		return true
 	case p.borrowed:
@@ -119,7 +117,7 @@ func keyIsPlaceholder(object *model.Object, path source.Path) bool {
 // a partial object: a wrong type, a word outside an enum, a number out of range.
 // Other text, and zero, may be stand-ins for what the missing part sets.
 func (w *wording) standsAlone(p placed) bool {
-	if p.Type == field.ErrorTypeTypeInvalid {
+	if p.Type == field.ErrorTypeTypeInvalid || p.Origin == server.OriginApply {
 		return true
 	}
 	if len(p.absent) > 0 || p.borrowed || conditional.MatchString(p.Detail) {

@@ -15,20 +15,31 @@ import (
 // warning places one of the server's warnings, which are free text that mostly
 // starts with a path.
 func (w *wording) warning(text string) (Fault, bool) {
-	printed, detail, _ := strings.Cut(text, ": ")
+	if !w.isWarnedOf(text) {
+		return Fault{}, false
+	}
+	if named := aboutFormat.FindStringSubmatch(text); named != nil {
+		path, found := w.unrecognizedFormat(named[1])
+		return Fault{Class: Warning, Path: path.Existing(w.object.Data), Message: text}, found
+	}
+	if named := aboutAnnotation.FindStringSubmatch(text); named != nil {
+		path := source.Path{"metadata", "annotations", strings.Trim(named[1], `"`)}
+		return Fault{Class: Warning, Path: path.Existing(w.object.Data), Part: source.Key, Message: reword(text)}, true
+	}
+	printed, detail, hasDetail := strings.Cut(text, ": ")
+	if named := leadingPath.FindStringSubmatch(text); named != nil {
+		printed, hasDetail = named[1], false
+	}
 	p := placed{Error: &field.Error{Field: printed}}
 	p.path, p.absent = resolve(w.shape.Repaired, w.printedPath(p.Error))
 	if !strings.Contains(printed, " ") {
 		w.bridge(&p)
 	}
 	message := subject(p.path) + ": " + reword(detail)
-	if len(p.absent) > 0 || strings.Contains(printed, " ") {
+	if len(p.absent) > 0 || !hasDetail || strings.Contains(printed, " ") {
 		message = reword(text)
 		if quoted, err := strconv.Unquote(quotedText.FindString(text)); err == nil {
 			named, found := search(w.shape.Repaired, p.path, func(path source.Path, value any) bool {
-				if aboutAnnotation.MatchString(text) {
-					return path.Key() == quoted
-				}
 				return value == quoted && (!aboutVolume.MatchString(text) || slices.Contains(path, "volumes"))
 			})
 			if found {

@@ -25,6 +25,9 @@ type wording struct {
 	shape  *Shape
 	custom bool // the object is a custom resource
 
+	// allowedBy names the feature gate that would lift a rejection.
+	allowedBy map[*field.Error]string
+
 	lost lostTree
 	// mentions gives, for a place, where each key or scalar first occurs below it.
 	mentions map[string]map[string]source.Path
@@ -38,15 +41,14 @@ func (s *Shape) Explain(answer server.Answer) []Fault {
 	for _, printed := range answer.Unknown {
 		s.pruned(printed)
 	}
-	if len(answer.Rejections)+len(answer.Warnings) == 0 {
+	if answer.OverLimit {
+		s.Faults = append(s.Faults, overBudget(s.object))
+	}
+	if len(answer.Rejections)+len(answer.Warnings)+len(answer.Dropped) == 0 {
 		return s.Faults
 	}
-	w := &wording{object: s.object, shape: s, custom: s.schema != nil}
-	// No feature gate covers this warning, which came with 1.36.
-	if s.release.Minor < 36 {
-		answer.Warnings = slices.DeleteFunc(slices.Clone(answer.Warnings), externalIPs.MatchString)
-	}
-	faults := w.faults(answer.Rejections, answer.Warnings)
+	w := &wording{object: s.object, shape: s, custom: s.schema != nil, allowedBy: answer.AllowedBy}
+	faults := append(w.faults(answer.Rejections, answer.Warnings), w.drops(answer.Dropped)...)
 	if !w.custom && s.object.Kind() == "StatefulSet" {
 		excuseStatefulSet(s.release, faults)
 	}
@@ -83,11 +85,18 @@ func (w *wording) faults(rejections field.ErrorList, warnings []string) []Fault 
 	}
 	for i, p := range known {
 		if !w.follows(p, known[max(0, i-mostSifted):min(i+mostSifted, len(known))]) {
-			faults = append(faults, w.rejection(p))
+			faults = append(faults, w.unlessGated(w.rejection(p), p))
+		}
+	}
+	// The server warns of a repeated item that it takes, which is no news of one that it refuses.
+	repeated := map[string]bool{}
+	for _, p := range known {
+		if p.Type == field.ErrorTypeDuplicate && p.Origin == server.OriginApply {
+			repeated[p.path.Parent().String()] = true
 		}
 	}
 	for _, text := range warnings {
-		if fault, ok := w.warning(text); ok && !w.object.Partial {
+		if fault, ok := w.warning(text); ok && !w.object.Partial && !repeated[fault.Path.String()] {
 			faults = append(faults, fault)
 		}
 	}
@@ -130,8 +139,8 @@ func (w *wording) rejection(p placed) Fault {
 		name += " " + shown
 	}
 
-	if w.object.Kind() == "HorizontalPodAutoscaler" && p.Field == "spec.minReplicas" && value == int64(0) {
-		fault.Help = "0 needs the HPAScaleToZero feature gate; if your cluster has it on, ignore this finding"
+	if pattern := crdPattern.FindStringSubmatch(p.Detail); pattern != nil {
+		detail, fault.Help = "does not have the form that the CRD asks for", "the CRD's pattern is "+pattern[1]
 	}
 	if isMismatch(p) {
 		fault.Related, fault.Relation = source.Path{"spec", "selector"}, "is the selector"
@@ -162,6 +171,7 @@ func (w *wording) rejection(p placed) Fault {
 		if w.suggestValue(&fault, value, detail) {
 			return fault
 		}
+		detail = shortened(detail)
 	case len(path) == 0:
 		fault.Message = "invalid " + w.object.Kind()
 	default:
@@ -228,7 +238,7 @@ func (w *wording) suggestValue(fault *Fault, value any, detail string) bool {
 		return false
 	}
 	fault.Guess = match.Name
-	fault.Help = detail
+	fault.Help = shortened(detail)
 	if match.Clear {
 		fault.Edits = func(at source.Location) []model.Edit { return model.Respell(at, written, match.Name) }
 	}
@@ -252,6 +262,9 @@ func (w *wording) wrongType(fault *Fault, p placed, value any) bool {
 	shape, known := SchemaShapes[wanted[1]]
 	if known {
 		*fault = newMismatch(value, shape).fault(w.object, fault.Path, value)
+	}
+	if known && value == nil && fault.Path.Key() != "" {
+		fault.Help = "a create drops a null here, but server-side apply refuses it; remove the field or give it a value"
 	}
 	return known
 }
