@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -66,6 +67,10 @@ func (c check) finding(violation jsonschema.Violation) model.Finding {
 	message := violation.Message
 	if c.render.IsSensitive(violation.Path) {
 		message = violation.Discreet
+	}
+	// The stand-in for an unknown value is nothing that the user wrote.
+	if text, _ := value.(string); location.Trust == source.Unknown && model.Placeholder(text) != "" {
+		message = cmp.Or(violation.Demand, message)
 	}
 	rule := ruleRefusedValue
 	if unset && c.render.LeavesToInstaller(violation.Subject()) {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
@@ -85,6 +86,9 @@ func (s *schema) finding(object *model.Object, violation jsonschema.Violation) m
 		location = location.AtMost(source.Unknown)
 	}
 	message := violation.Message
+	if location.Trust == source.Unknown {
+		message = cmp.Or(violation.Demand, message)
+	}
 	if object.IsSecret(violation.Path) {
 		message = violation.Discreet
 	}

@@ -44,6 +44,8 @@ type Violation struct {
 	// Message is one line that names the key and may quote its value. Discreet
 	// says the same without the value, for secrets.
 	Message, Discreet string
+	// Demand is the message without what was found, for those that say what was.
+	Demand string
 }
 
 // Subject is the path of the value that the violation is about, there or not.

@@ -57,7 +57,7 @@ func (s *Schema) violation(v visit, keyword, demand string) Violation {
 		at = at.child(keyword)
 	}
 	violation := Violation{Path: v.path, Keyword: at.own(), Discreet: v.subject() + " " + demand}
-	violation.Message = violation.Discreet
+	violation.Message, violation.Demand = violation.Discreet, violation.Discreet
 	if kind := TypeOf(v.value); kind != "array" && kind != "object" {
 		violation.Message += ", but it is " + show(v.value)
 	}

@@ -3,7 +3,6 @@ package model
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
@@ -64,10 +63,6 @@ func At(location source.Location, rule *Rule, message string) Finding {
 	case source.Enclosing:
 		finding.Notes = append(finding.Notes, source.Related{Message: "the exact line could not be traced; this is the nearest enclosing place"})
 	case source.Unknown:
-		// The stand-in for the value is nothing that the user wrote.
-		if demand, found, _ := strings.Cut(message, ", but "); Placeholder(found) != "" {
-			message = demand
-		}
 		finding.Rule, finding.Message = RuleUnknownValue, "depends on a value that is not known offline: "+message
 	case source.Exact, source.Derived:
 	}
