@@ -72,14 +72,7 @@ func (j *Judge) judgeCustom(object *model.Object) *Verdict {
 	if len(crds) == 0 {
 		crds = j.server.CRDs(object.Group(), object.Kind())
 	}
-	if len(crds) == 0 {
-		return nil
-	}
-	serving := copiesServing(j.server, crds, object.Version())
-	if len(serving.crds) == 0 && len(serving.served) > 0 && model.Placeholder(object.APIVersion()) == "" {
-		return &Verdict{Basis: NotServed, ServedVersions: serving.served}
-	}
-	verdict := j.judgeByCopies(object, copies)
+	verdict := j.judgeByCopies(object, crds)
 	if verdict == nil && basisOfUndefined(object) == NoSchema {
 		if verdict = j.judgeReleased(object); verdict == nil {
 			verdict = j.judgeWithoutCRD(object)
@@ -93,7 +86,14 @@ func (j *Judge) judgeCustom(object *model.Object) *Verdict {
 
 // judgeByCopies returns nil when none of the CRDs is usable. Nobody knows which is
 // installed, so the object is wrong only if every one says so.
-func (j *Judge) judgeByCopies(object *model.Object, copies []*model.Object) *Verdict {
+func (j *Judge) judgeByCopies(object *model.Object, crds []*model.Object) *Verdict {
+	if len(crds) == 0 {
+		return nil
+	}
+	serving := copiesServing(j.server, crds, object.Version())
+	if len(serving.crds) == 0 && len(serving.served) > 0 && model.Placeholder(object.APIVersion()) == "" {
+		return &Verdict{Basis: NotServed, ServedVersions: serving.served}
+	}
 	var best *Verdict
 	for len(serving.crds) > 0 {
 		verdict := &Verdict{}

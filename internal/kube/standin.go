@@ -23,7 +23,7 @@ func (j *Judge) judgeWithoutCRD(object *model.Object) *Verdict {
 	// OpenShift serves its kinds itself, and has names such as system:admin.
 	naming := server.Naming{AnyName: strings.HasSuffix(object.Group(), ".openshift.io"), ClusterScoped: kind != nil && !kind.Namespaced}
 	shape := explain.CheckCustomShape(j.server.API, &structural.Structural{}, object)
-	verdict.Faults = shape.Explain(server.CreateMetadata(shape.Repaired["metadata"], naming))
+	verdict.Faults = shape.Explain(j.sending(object).add(server.CreateMetadata(shape.Repaired["metadata"], naming), shape.Repaired))
 
 	if _, named := j.server.NamedSchema(object); kind != nil && !named {
 		verdict.Basis, verdict.Faults = Table, append(verdict.Faults, tableFaults(j.server, kind, object)...)
@@ -59,7 +59,7 @@ func (j *Judge) judgeReleased(object *model.Object) *Verdict {
 func JudgeByRules(cluster *target.Server, crd, object *model.Object) Judged {
 	verdict := guarded(func() *Verdict {
 		if compiled := DefinitionOf(cluster, crd, object.Version()); compiled != nil {
-			return judgeDefined(cluster.API, compiled, object)
+			return newJudge(cluster, &model.Unit{}).judgeDefined(compiled, object)
 		}
 		return &Verdict{Basis: NoSchema}
 	})

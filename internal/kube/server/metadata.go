@@ -37,5 +37,8 @@ func CreateMetadata(metadata any, naming Naming) Answer {
 	if naming.AnyName {
 		checkName = func(name string, _ bool) []string { return content.IsPathSegmentName(name) }
 	}
-	return Answer{Rejections: validation.ValidateObjectMeta(meta, !naming.ClusterScoped, checkName, field.NewPath("metadata"))}
+	var answer Answer
+	answer.dropRepeatedOwners(meta)
+	answer.Rejections = validation.ValidateObjectMeta(meta, !naming.ClusterScoped, checkName, field.NewPath("metadata"))
+	return answer
 }
