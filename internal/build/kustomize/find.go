@@ -13,6 +13,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/ground/suggest"
+	"github.com/kval-lint/kval-lint/internal/input/inventory"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
