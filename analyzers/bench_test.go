@@ -108,6 +108,25 @@ var workloads = []struct {
 	{"patches-without-an-object", 50, failingPatches(func(n int) string {
 		return fmt.Sprintf("- patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: api-%d}}'\n", n)
 	}, true)},
+	{"flux-variables", 200, func(add func(string, string), size int) int {
+		const kustomization = `apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: %s, namespace: flux-system}
+spec: {interval: 1m, prune: true, sourceRef: {kind: GitRepository, name: flux-system}, path: %s, postBuild: {substituteFrom: [%s]}}
+`
+		settings := func(name, key string) string {
+			return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s, namespace: flux-system}\ndata: {%s: text}\n", name, key)
+		}
+		add("cluster/sync.yaml", fmt.Sprintf(kustomization, "flux-system", "cluster", ""))
+		add("cluster/common.yaml", settings("common", "SITE"))
+		for n := range size {
+			name := fmt.Sprint("app-", n)
+			add("cluster/"+name+".yaml", fmt.Sprintf(kustomization, name, "apps/"+name, "{kind: ConfigMap, name: common}, {kind: ConfigMap, name: "+name+"-own}"))
+			add("cluster/"+name+"-own.yaml", settings(name+"-own", "OWN"))
+			add("apps/"+name+"/settings.yaml", settings(name+"-${SITE}-${OWN}", "key"))
+		}
+		return 1 // Flux's CRD is not at hand
+	}},
 	{"charts", 20, func(add func(string, string), size int) int {
 		for n := range size {
 			add(fmt.Sprintf("%d/Chart.yaml", n), fmt.Sprintf("apiVersion: v2\nname: web-%d\nversion: 1.0.0\n", n))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/analyzers/objects"
 	"github.com/kval-lint/kval-lint/internal/deploy/argocd"
+	"github.com/kval-lint/kval-lint/internal/deploy/argocd/appset"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/scope"
 )
@@ -32,6 +33,9 @@ var Analyzer = objects.Declare(&analysis.Analyzer{
 
 func run(pass *analysis.Pass) (any, error) {
 	in := scope.Of(pass)
+	if expansion, has := model.StageOf[*appset.Expansion](in.Unit); has {
+		scope.Report(pass, unfilled(expansion)...)
+	}
 	sync, isSynced := model.StageOf[argocd.Sync](in.Unit)
 	if !isSynced {
 		return nil, nil

@@ -19,7 +19,7 @@ var Analyzer = objects.Declare(&analysis.Analyzer{
 	"syntax", "unreadable-file", "limit-exceeded", "internal-error", "missing-input", "not-checked", "inactive-patch", "unused-ignore",
 	"kustomize-build",
 	"invalid-chart", "template-error",
-	"missing-source", "missing-values", "not-a-manifest", "bad-substitution",
+	"missing-source", "missing-values", "not-a-manifest", "bad-substitution", "generator-error",
 	"ignored-text",
 )...)
 

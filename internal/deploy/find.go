@@ -47,6 +47,30 @@ func (c Consumer) FindMaker(ctx context.Context, kind, name string, makes func(s
 	})
 }
 
+// FindLabelled returns the nearest objects of a kind that have a label, and the files
+// that mention it. isNear is false if they lie outside the consumer's cluster.
+func (c Consumer) FindLabelled(ctx context.Context, kind, label, value string) (found []*model.Object, files []string, isNear bool) {
+	files = c.Site.mentioning(kind, label)
+	providers := c.Site.readersOf(files)
+	for _, reach := range []Reach{SameCluster, Anywhere} {
+		for _, provider := range providers {
+			if c.distance(provider) > reach {
+				continue
+			}
+			c.Site.Repo.Use(provider.Repo)
+			for _, object := range provider.Provides.Objects(ctx) {
+				if object.Kind() == kind && FieldOf(object).Get("metadata", "labels", label).Text() == value {
+					found = append(found, object)
+				}
+			}
+		}
+		if len(found) > 0 {
+			return found, files, reach == SameCluster
+		}
+	}
+	return nil, nil, false
+}
+
 func (c Consumer) nearest(ctx context.Context, ref Ref, reach Reach, matches func(*model.Object) bool) *model.Object {
 	var found []*model.Object
 	search := func(objects []*model.Object) {
@@ -118,12 +142,20 @@ func (s *Site) providers(ref Ref) []*job.Job {
 	if ref.Kind == "" || ref.Name == "" {
 		return nil
 	}
-	files := snapshot.Fact(s.Repo, namingKey{ref.Kind, ref.Name}, func(files *snapshot.Files) []string {
-		return slices.DeleteFunc(slices.Clone(inventory.Defining(files, ref.Kind)), func(name string) bool {
+	return s.readersOf(s.mentioning(ref.Kind, ref.Name))
+}
+
+// mentioning lists the files that define objects of a kind, and hold a word.
+func (s *Site) mentioning(kind, word string) []string {
+	return snapshot.Fact(s.Repo, namingKey{kind, word}, func(files *snapshot.Files) []string {
+		return slices.DeleteFunc(slices.Clone(inventory.Defining(files, kind)), func(name string) bool {
 			file, err := files.File(name)
-			return err != nil || !strings.Contains(file.Text, ref.Name)
+			return err != nil || !strings.Contains(file.Text, word)
 		})
 	})
+}
+
+func (s *Site) readersOf(files []string) []*job.Job {
 	var providers []*job.Job
 	listed, known := map[*job.Job]bool{}, s.known()
 	for _, name := range files {

@@ -78,7 +78,9 @@ func ReadLayer(file *source.File) (Layer, []model.Finding) {
 	for _, document := range layer.documents {
 		switch {
 		case document.Err != nil:
-			problems = append(problems, model.SyntaxFinding(document.Err))
+			finding := model.SyntaxFinding(document.Err)
+			finding.Message = "Helm cannot read these values: " + finding.Message
+			problems = append(problems, finding)
 		case document.Fields() == nil:
 			problems = append(problems, model.At(document.Locate(nil, source.Value), model.RuleSyntax, "values must be a map of keys to values"))
 		default:

@@ -1,125 +1,57 @@
 package argocd
 
 import (
-	"fmt"
-	"regexp"
-	"strings"
+	"context"
+	"slices"
 
+	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/deploy"
+	"github.com/kval-lint/kval-lint/internal/deploy/argocd/appset"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
-	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-var (
-	action = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
-	// parameter is an action that only prints a parameter, in either dialect.
-	parameter = regexp.MustCompile(`^\{\{\s*\.?([\w-]+(?:\.[\w-]+)*)\s*\}\}$`)
-	// control is an action that decides which text there is around it.
-	control = regexp.MustCompile(`\{\{-|-\}\}|\{\{\s*(if|range|with|define|block|template|/\*|\$\w*\s*:?=)`)
-)
+const setKind = "ApplicationSet"
 
-// expand returns an ApplicationSet's Applications: one for each element of a
-// list generator, and one with unknown parameters for any other generator.
-func expand(set deploy.Consumer) []application {
-	spec := set.Spec()
-	var apps []application
-	for _, generator := range spec.Get("generators").Items() {
-		elements := generator.Get("list", "elements").Items()
-		if len(elements) == 0 || generator.Get("selector").IsSet() {
-			elements = []deploy.Field{generator.Derive(nil)}
-		}
-		for _, element := range elements {
-			filled := fill(spec.Get("template"), element)
-			app := application{set.Generated(&model.Object{Origin: filled.Origin, Data: map[string]any{
-				"kind": "Application", "metadata": filled.Get("metadata").Value, "spec": filled.Get("spec").Value,
-			}})}
-			// Both can change anything in the template.
-			app.Unsure = set.Unsure || spec.Get("templatePatch").IsSet() || overridesTemplate(generator)
-			apps = append(apps, app)
-		}
-	}
-	return apps
-}
-
-func overridesTemplate(generator deploy.Field) bool {
-	for kind := range generator.Map() {
-		if generator.Get(kind, "template").IsSet() {
-			return true
-		}
-	}
-	return false
-}
-
-// fill puts an element's parameters into a template. A field that is just one
-// parameter leads to the element.
-func fill(template, element deploy.Field) deploy.Field {
-	origin := source.OriginFunc(func(path source.Path, part source.Part) source.Location {
-		written := template.Origin.Locate(path, part)
-		text := source.Get[string](template.Value, path...)
-		if part == source.Key || !action.MatchString(text) {
-			return written
-		}
-		if value, known := lookup(element, text); known {
-			location := value.At().AtMost(source.Derived)
-			location.Via = append([]source.Related{{Span: written.Span, Message: "uses it in the template"}}, location.Via...)
-			return location
-		}
-		return written.AtMost(source.Derived)
+// generated returns an Application that a set makes, in the set's own namespace.
+func generated(set deploy.Consumer, made appset.Application) application {
+	metadata := made.Get("metadata")
+	filled := made.MapOf(map[string]deploy.Field{
+		"apiVersion": made.Derive(apiVersion), "kind": made.Derive("Application"), "spec": made.Get("spec"),
+		"metadata": metadata.MapOf(map[string]deploy.Field{"name": metadata.Get("name"), "namespace": deploy.FieldOf(set.Object).Get("metadata", "namespace")}),
 	})
-	return deploy.Field{Value: fillValue(template.Value, element), Origin: origin}
+	app := application{Consumer: set.Generated(&model.Object{Data: filled.Map(), Origin: filled.Origin}), mayNotExist: made.Unsure}
+	app.Unsure = set.Unsure || made.Unsure || len(deploy.Mismatches(applicationShape, app.Data)) > 0
+	return app
 }
 
-func fillValue(value any, element deploy.Field) any {
-	switch value := value.(type) {
-	case string:
-		return fillText(value, element)
-	case []any:
-		filled := make([]any, len(value))
-		for i, item := range value {
-			filled[i] = fillValue(item, element)
+func surveySet(ctx context.Context, set deploy.Consumer) []deploy.Claim {
+	outline := appset.Outline(ctx, set)
+	claims := outline.Claims
+	for _, made := range outline.Applications {
+		for _, claim := range generated(set, made).claims() {
+			// A wrong guess must not speak against its repository.
+			if !made.Unsure || set.Site.Repo.IsDir(deploy.Clean(claim.Path)) {
+				claims = append(claims, claim)
+			}
 		}
-		return filled
-	case map[string]any:
-		filled := make(map[string]any, len(value))
-		for key, item := range value {
-			filled[fillText(key, element)] = fillValue(item, element)
-		}
-		return filled
 	}
-	return value
+	return claims
 }
 
-// fillText leaves a placeholder for each action that is more than a known
-// parameter. Templates are never run.
-func fillText(text string, element deploy.Field) string {
-	if control.MatchString(text) {
-		return "${template}"
-	}
-	return action.ReplaceAllStringFunc(text, func(action string) string {
-		if value, known := lookup(element, action); known {
-			return fmt.Sprint(value.Value)
-		}
-		if match := parameter.FindStringSubmatch(action); match != nil {
-			return "${" + match[1] + "}"
-		}
-		return "${template}"
+// followSet returns a job for the expansion itself, and those of each Application.
+func followSet(ctx context.Context, set deploy.Consumer) []*job.Job {
+	expansion := appset.Expand(ctx, set)
+	set.How.Deployer = model.ArgoCD
+	own := set.Deploy(nil, func(context.Context) *model.Unit {
+		return &model.Unit{Problems: expansion.Problems, Stages: []model.Stage{expansion}}
 	})
-}
-
-// lookup returns the scalar of the element that an action prints.
-func lookup(element deploy.Field, action string) (deploy.Field, bool) {
-	match := parameter.FindStringSubmatch(action)
-	if match == nil {
-		return element, false
+	own.Inputs = slices.Concat(own.Inputs, expansion.Files)
+	jobs := []*job.Job{own}
+	for _, made := range expansion.Applications {
+		for _, planned := range generated(set, made).follow() {
+			planned.Inputs = slices.Concat(planned.Inputs, made.Files)
+			jobs = append(jobs, planned)
+		}
 	}
-	value := element
-	for key := range strings.SplitSeq(match[1], ".") {
-		value = value.Get(key)
-	}
-	value = element.Get(match[1]).Or(value)
-	switch value.Value.(type) {
-	case string, bool, int64:
-		return value, true
-	}
-	return element, false
+	return jobs
 }

@@ -23,39 +23,46 @@ func (Deployer) Shape(object *model.Object) deploy.Shape {
 }
 
 // Survey implements deploy.Deployer.
-func (Deployer) Survey(_ context.Context, consumer deploy.Consumer) deploy.Survey {
-	var claims []deploy.Claim
-	for _, app := range applications(consumer) {
-		for _, source := range app.sources() {
-			claims = append(claims, source.claims()...)
-		}
+func (Deployer) Survey(ctx context.Context, consumer deploy.Consumer) deploy.Survey {
+	if consumer.Kind() == setKind {
+		return deploy.Survey{Claims: surveySet(ctx, consumer)}
 	}
-	return deploy.Survey{Claims: claims}
+	return deploy.Survey{Claims: application{Consumer: consumer}.claims()}
 }
 
 // Follow implements deploy.Deployer.
-func (Deployer) Follow(_ context.Context, consumer deploy.Consumer) []*job.Job {
-	var deployments []*job.Job
-	for _, app := range applications(consumer) {
-		app.How = app.how()
-		if refusals := app.refusals(); len(refusals) > 0 {
-			deployments = append(deployments, app.Report(refusals...))
-		}
-		for _, source := range app.sources() {
-			deployments = append(deployments, source.synced(source.plan()))
-		}
+func (Deployer) Follow(ctx context.Context, consumer deploy.Consumer) []*job.Job {
+	if consumer.Kind() == setKind {
+		return followSet(ctx, consumer)
 	}
-	return deployments
+	return application{Consumer: consumer}.follow()
 }
 
 // An application is an Application, or one that an ApplicationSet makes.
-type application struct{ deploy.Consumer }
+type application struct {
+	deploy.Consumer
+	// mayNotExist is set for one that a set makes only if a guess is right.
+	mayNotExist bool
+}
 
-func applications(consumer deploy.Consumer) []application {
-	if consumer.Kind() == "ApplicationSet" {
-		return expand(consumer)
+func (a application) claims() (claims []deploy.Claim) {
+	for _, source := range a.sources() {
+		claims = append(claims, source.claims()...)
 	}
-	return []application{{consumer}}
+	return claims
+}
+
+func (a application) follow() (jobs []*job.Job) {
+	a.How = a.how()
+	if refusals := a.refusals(); len(refusals) > 0 {
+		jobs = append(jobs, a.Report(refusals...))
+	}
+	for _, source := range a.sources() {
+		if planned := source.plan(); planned != nil {
+			jobs = append(jobs, source.synced(planned))
+		}
+	}
+	return jobs
 }
 
 func (a application) sources() []appSource {

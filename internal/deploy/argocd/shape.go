@@ -39,6 +39,23 @@ var shapes = map[string]deploy.Shape{
 	"Application": applicationShape,
 	"ApplicationSet": deploy.Object{"spec": deploy.Object{
 		"template": applicationShape, "templatePatch": text, "goTemplate": flag,
-		"generators": deploy.List(deploy.Object{"list": deploy.Object{"elements": deploy.List(deploy.Object{})}}),
+		"goTemplateOptions": texts, "generators": deploy.List(generatorShape(2)),
 	}},
+}
+
+// generatorShape is that of a generator in which others may nest so deep.
+func generatorShape(depth int) deploy.Object {
+	paths := deploy.List(deploy.Object{"path": text, "exclude": flag})
+	selector := deploy.Object{"matchLabels": textMap, "matchExpressions": deploy.List(deploy.Object{"key": text, "operator": text, "values": texts})}
+	shape := deploy.Object{
+		"list":     deploy.Object{"elements": deploy.List(deploy.Object{}), "elementsYaml": text},
+		"git":      deploy.Object{"repoURL": text, "revision": text, "directories": paths, "files": paths, "pathParamPrefix": text, "values": textMap},
+		"clusters": deploy.Object{"selector": selector, "values": textMap, "flatList": flag},
+		"selector": selector,
+	}
+	if depth > 0 {
+		children := deploy.List(generatorShape(depth - 1))
+		shape["matrix"], shape["merge"] = deploy.Object{"generators": children}, deploy.Object{"generators": children, "mergeKeys": texts}
+	}
+	return shape
 }

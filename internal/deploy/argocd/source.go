@@ -109,7 +109,9 @@ func (s appSource) planWithoutFiles(why ...model.Finding) *job.Job {
 
 func (s appSource) planFolder(tree deploy.Tree) *job.Job {
 	dir, found := tree.Folder(s.Get("path").Text())
-	if !found {
+	if !found && tree.Files != nil && s.app.mayNotExist {
+		return nil
+	} else if !found {
 		if missing := s.app.MissingPath(tree, s.Get("path")); len(missing) > 0 {
 			return s.app.Report(missing...)
 		}

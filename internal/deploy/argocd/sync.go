@@ -68,9 +68,6 @@ func isNeverApplied(object *model.Object) bool {
 
 // synced has a source's job end with the sync.
 func (s appSource) synced(planned *job.Job) *job.Job {
-	if planned == nil {
-		return nil
-	}
 	build, sync := planned.Build, Sync{Spec: s.app.Spec(), Source: s.Field, Unsure: s.app.Unsure}
 	planned.Build = func(ctx context.Context) *model.Unit {
 		unit := build(ctx).Copy()

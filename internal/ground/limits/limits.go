@@ -49,6 +49,9 @@ const (
 	// DeploymentRepeats bounds how often one folder of Applications or
 	// Kustomizations is deployed with different settings.
 	DeploymentRepeats = 500
+	// GeneratedRows bounds the sets of parameters that the generators of one
+	// ApplicationSet give, at all their levels together.
+	GeneratedRows = 10_000
 	// TerraformLocalBytes bounds the value of one Terraform local.
 	TerraformLocalBytes = 1 << 20
 	// Includes bounds how often one kustomize build includes a base or component.
