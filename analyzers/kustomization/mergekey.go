@@ -48,7 +48,7 @@ func unkeyedItem(it *ledger.Item, lost trace.LostItem, list string) model.Findin
 	default:
 		finding.Message += "but the one that it is meant to change has, so kustomize ignores it"
 	}
-	if lost.At.Order > 0 {
+	if lost.InPatch {
 		finding.Notes = append(finding.Notes, steps.Related(it.Source(), "is the object that this changes"))
 	}
 	return finding

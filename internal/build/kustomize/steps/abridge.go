@@ -10,7 +10,7 @@ import (
 )
 
 // CRD schemas are most of the bytes in many builds, and kustomize only carries
-// them along. So unless a step names schemaKey, kustomize gets each CRD with a
+// them along. So unless a step names SchemaKey, kustomize gets each CRD with a
 // token in place of its schemas, and the output gets the data that was parsed
 // once for all roots.
 const (
@@ -85,7 +85,7 @@ func (a abridgement) prune(value any, token string, pointers [][]string) any {
 	return pruned
 }
 
-// cutSchemas replaces each block below schemaKey by a token that no other
+// cutSchemas replaces each block below SchemaKey by a token that no other
 // document has.
 func cutSchemas(doc *source.Document) (text string, cuts int) {
 	var kept strings.Builder

@@ -23,7 +23,7 @@ func (t *tracer) addedContainer(path source.Path) string {
 	if name == "" || len(claims) == 0 {
 		return ""
 	}
-	if first := claims[len(claims)-1]; first.Order == 0 || first.replaces {
+	if first := claims[len(claims)-1]; first.order == 0 || first.replaces {
 		return ""
 	}
 	cause := fmt.Sprintf("the patch adds container %q, since the object has none of that name", name)

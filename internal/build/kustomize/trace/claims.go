@@ -15,8 +15,8 @@ import (
 type claim struct {
 	// entry is the field as the step has it.
 	steps.Entry
-	// Order is the position of the step among the item's touches.
-	Order int
+	// order is the position of the step among the item's touches.
+	order int
 	// replaces is set when the step discarded what was there before.
 	replaces bool
 }
@@ -38,7 +38,7 @@ func (t *tracer) claims(path source.Path) []claim {
 		if !writes {
 			continue
 		}
-		c.Order = order
+		c.order = order
 		if claims = append(claims, c); c.replaces {
 			break
 		}
@@ -133,13 +133,13 @@ func (t *tracer) removal(path source.Path, after int) (claim, bool) {
 		case touch.Operation != nil && touch.Operation.Text("op") == "remove":
 			parts := steps.Pointer(touch.Operation.Text("path"))
 			if len(parts) == len(path)+1 && built[parts[len(path)]] == nil && t.leadsTo(*touch.Operation, parts[:len(path)], path) {
-				return claim{Entry: touch.Operation.Child("path"), Order: order}, true
+				return claim{Entry: touch.Operation.Child("path"), order: order}, true
 			}
 		case touch.Object != nil:
 			c, _ := t.objectClaim(touch, false, path)
 			for _, key := range steps.SortedKeys(c.Fields()) {
 				if field := c.Child(key); built[key] == nil && (field.Value == nil || field.Text("$patch") == "delete") && t.hadBefore(path, key, order) {
-					return claim{Entry: field, Order: order}, true
+					return claim{Entry: field, order: order}, true
 				}
 			}
 		}
@@ -154,13 +154,13 @@ func (t *tracer) itemRemoval(list source.Path, item any) (claim, bool) {
 		case order == 0 || !touch.Applied(t.Built.Data):
 		case touch.Operation != nil && touch.Operation.Text("op") == "remove":
 			if parts := steps.Pointer(touch.Operation.Text("path")); len(parts) == len(list)+1 && t.leadsTo(*touch.Operation, parts[:len(list)], list) {
-				return claim{Entry: touch.Operation.Child("path"), Order: order}, true
+				return claim{Entry: touch.Operation.Child("path"), order: order}, true
 			}
 		case touch.Object != nil:
 			c, _ := t.objectClaim(touch, false, list)
 			for _, written := range c.Items() {
 				if written.Text("$patch") == "delete" && likeness(item, written.Value) > 0 {
-					return claim{Entry: written.Child("$patch"), Order: order}, true
+					return claim{Entry: written.Child("$patch"), order: order}, true
 				}
 			}
 		}
@@ -170,5 +170,5 @@ func (t *tracer) itemRemoval(list source.Path, item any) (claim, bool) {
 
 // hadBefore reports whether a step before the given one wrote a key of a map.
 func (t *tracer) hadBefore(path source.Path, key string, order int) bool {
-	return slices.ContainsFunc(t.claims(path), func(c claim) bool { return c.Order < order && c.Child(key).Value != nil })
+	return slices.ContainsFunc(t.claims(path), func(c claim) bool { return c.order < order && c.Child(key).Value != nil })
 }

@@ -13,7 +13,7 @@ import (
 // derived finds the transformer or replacement that computed a field. written is
 // the last writer of the field, if it has one.
 func (t *tracer) derived(path source.Path, part source.Part, value any, written *claim) (blame, bool) {
-	for order := len(t.Touches) - 1; order > 0 && (written == nil || order > written.Order); order-- {
+	for order := len(t.Touches) - 1; order > 0 && (written == nil || order > written.order); order-- {
 		s := t.Touches[order].Outcome
 		if s.Dropped {
 			continue

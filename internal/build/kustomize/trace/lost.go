@@ -13,7 +13,10 @@ import (
 // A LostItem is a list item that was written, and is not in the output.
 type LostItem struct {
 	// At is the item, or its misspelt key.
-	At claim
+	At steps.Entry
+	// InPatch is set when a later step wrote it, and not the resource itself.
+	InPatch bool
+	order   int
 	// Key is the merge key that it lacks.
 	Key string
 	// First is the list's first merge key. Further keys only tell apart the items
@@ -44,7 +47,7 @@ func (t *tracer) unkeyed(list source.Path) []LostItem {
 			if missing < 0 || len(fields) == 0 || fields["$patch"] != nil || slices.ContainsFunc(built, func(item any) bool { return hasScalars(item, fields, keys[0]) }) {
 				continue
 			}
-			if missing > 0 && (c.Order < claims[0].Order || c.replaces || !slices.ContainsFunc(built, func(item any) bool {
+			if missing > 0 && (c.order < claims[0].order || c.replaces || !slices.ContainsFunc(built, func(item any) bool {
 				return steps.TextAt(item, keys[0]) == written.Text(keys[0]) && steps.TextAt(item, keys[missing]) != ""
 			})) {
 				continue
@@ -58,7 +61,7 @@ func (t *tracer) unkeyed(list source.Path) []LostItem {
 			if typo := suggest.Misspelling(fields, keys[missing]); typo != "" {
 				written = written.Child(typo)
 			}
-			item.At = claim{Entry: written, Order: c.Order}
+			item.At, item.InPatch, item.order = written, c.order > 0, c.order
 			lost = append(lost, item)
 		}
 	}
@@ -83,7 +86,7 @@ func (t *tracer) lostWith(path source.Path) (claim, bool) {
 	if _, exists := list.Lookup(t.Built.Data); exists {
 		for _, lost := range t.unkeyed(list) {
 			if lost.Key == lost.First {
-				return lost.At, true
+				return claim{Entry: lost.At, order: lost.order}, true
 			}
 		}
 	}

@@ -104,7 +104,7 @@ func (t *tracer) variable(written claim) (blame, bool) {
 		field := strings.Split(cmp.Or(s.Text("fieldref", "fieldPath"), types.DefaultReplacementFieldPath), ".")
 		if location, traced := t.read(s, field, nil, source.Value); traced {
 			location.Via = append(slices.Clip(location.Via), source.Related{Span: written.At().Span, Message: "uses it as " + written.Text()})
-			return blame{Location: location.AtMost(source.Derived), order: written.Order}, true
+			return blame{Location: location.AtMost(source.Derived), order: written.order}, true
 		}
 	}
 	return blame{}, false

@@ -100,19 +100,19 @@ func (t *tracer) blameCollection(path source.Path, part source.Part, maker claim
 	if len(path) == 0 {
 		return t.at(maker, part)
 	}
-	latest, _ := t.removal(path, maker.Order)
+	latest, _ := t.removal(path, maker.order)
 	if part == source.Value {
 		fields := source.Get[map[string]any](t.Built.Data, path...)
 		for _, key := range steps.SortedKeys(fields) {
 			if source.IsCollection(fields[key]) {
 				continue
 			}
-			if claims := t.claims(path.Child(key)); len(claims) > 1 && claims[0].Order > latest.Order && claims[0].Value == fields[key] && claims[1].Value != fields[key] {
+			if claims := t.claims(path.Child(key)); len(claims) > 1 && claims[0].order > latest.order && claims[0].Value == fields[key] && claims[1].Value != fields[key] {
 				latest = claims[0]
 			}
 		}
 	}
-	if latest.Order <= maker.Order {
+	if latest.order <= maker.order {
 		return t.at(maker, part)
 	}
 	return t.at(latest, source.Value).atMost(source.Derived)
@@ -120,10 +120,10 @@ func (t *tracer) blameCollection(path source.Path, part source.Part, maker claim
 
 func (t *tracer) at(c claim, part source.Part) blame {
 	location := c.Origin.Locate(nil, part)
-	if c.Order > 0 {
+	if c.order > 0 {
 		location.Via = append(slices.Clip(location.Via), steps.Related(t.Source(), "is the object that this changes"))
 	}
-	return blame{Location: location, order: c.Order}
+	return blame{Location: location, order: c.order}
 }
 
 // unclaimed places a field that no document spells.
