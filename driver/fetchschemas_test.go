@@ -154,3 +154,17 @@ func TestAFetchDoesNotFailForACatalogThatIsDown(t *testing.T) {
 	c.want("fetch", 0, "1 failed", "cannot reach the server")
 	c.want("--fetch --verbose ./...", 0, "queue.yaml:2:7: note: ", "could not be fetched: cannot reach the server")
 }
+
+func TestAServerThatDoesNotAnswerIsNotAskedForEverySchema(t *testing.T) {
+	server := remotetest.Serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	t.Setenv("KVAL_LINT_CATALOG", server.URL)
+	files := map[string]string{}
+	for letter := 'A'; letter <= 'Z'; letter++ {
+		files[string(letter)+".yaml"] = strings.Replace(queue, "Queue", "Queue"+string(letter), 1)
+	}
+	newCheckout(t, files).want("fetch", 0, "26 failed")
+	const atOnce = 8
+	if asked := len(server.Requests()); asked == 0 || asked > atOnce {
+		t.Errorf("the server was asked %d times", asked)
+	}
+}

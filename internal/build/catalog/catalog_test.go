@@ -84,6 +84,19 @@ func TestCheck(t *testing.T) {
 	}
 }
 
+func TestDefaultsAreFilledInBeforeAChoiceOfForms(t *testing.T) {
+	files := fstest.MapFS{"example.com/widget_v1.json": {Data: []byte(`{"properties": {"addresses": {"items": {
+		"properties": {"type": {"default": "IP"}},
+		"oneOf": [{"properties": {"type": {"enum": ["IP"]}, "value": {"pattern": "^[0-9.]+$"}}}, {"properties": {"type": {"not": {"enum": ["IP"]}}}}]}}}}`)}}
+	schema, _ := open(t, remote.Empty{}, catalog.Location{Template: layout, FS: files}).Lookup("example.com/v1", "Widget")
+	if got := check(schema, "addresses: [{value: 10.0.0.1}]", false); got != "" {
+		t.Errorf("an address with the default type: %s", got)
+	}
+	if got := check(schema, "addresses: [{value: web}]", false); !strings.Contains(got, "invalid-value") {
+		t.Errorf("a name with the default type: %q", got)
+	}
+}
+
 func TestStandardLayoutIsTriedOnce(t *testing.T) {
 	store := &cache{}
 	opened, err := catalog.New([]catalog.Location{{Template: "https://example.com/s/"}}, &api.Release{Minor: 30}, store)

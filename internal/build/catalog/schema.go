@@ -44,7 +44,7 @@ func (s *schema) Attribute(finding model.Finding) model.Finding {
 // Check implements target.Schema.
 func (s *schema) Check(object *model.Object) []model.Finding {
 	var findings []model.Finding
-	for _, violation := range s.compiled.Validate(object.Data) {
+	for _, violation := range s.compiled.Validate(withDefaults(object.Data, s.raw)) {
 		if !s.serverAccepts(object, violation) {
 			findings = append(findings, s.finding(object, violation))
 		}
@@ -59,9 +59,9 @@ func (s *schema) Check(object *model.Object) []model.Finding {
 // serverAccepts covers what the server does before it validates, which a JSON
 // Schema cannot say: it drops nulls and the status, and fills in defaults.
 func (s *schema) serverAccepts(object *model.Object, violation jsonschema.Violation) bool {
-	value, _ := violation.Path.Lookup(object.Data)
+	value, written := violation.Path.Lookup(object.Data)
 	switch {
-	case violation.Path.HasPrefix(source.Path{"status"}):
+	case !written, violation.Path.HasPrefix(source.Path{"status"}):
 		return true
 	case violation.Path.HasPrefix(source.Path{"metadata"}) && (violation.Kind == jsonschema.WrongType || violation.Kind == jsonschema.UnknownKey):
 		return true // every object's metadata is checked as the server does it
