@@ -89,7 +89,8 @@ func (s *schema) finding(object *model.Object, violation jsonschema.Violation) m
 	if location.Trust == source.Unknown {
 		message = cmp.Or(violation.Demand, message)
 	}
-	if object.IsSecret(violation.Path) {
+	// A kind that has stringData is made like a Secret, wherever else it keeps values.
+	if _, likeSecret := object.Data["stringData"]; likeSecret || object.IsSecret(violation.Path) {
 		message = violation.Discreet
 	}
 	return s.Attribute(model.At(location, rules[violation.Kind], message))
