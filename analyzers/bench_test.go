@@ -108,7 +108,7 @@ var workloads = []struct {
 	{"patches-without-an-object", 50, failingPatches(func(n int) string {
 		return fmt.Sprintf("- patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: api-%d}}'\n", n)
 	}, true)},
-	{"flux-variables", 200, func(add func(string, string), size int) int {
+	{"flux-variables", 50, func(add func(string, string), size int) int {
 		const kustomization = `apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata: {name: %s, namespace: flux-system}
@@ -125,7 +125,7 @@ spec: {interval: 1m, prune: true, sourceRef: {kind: GitRepository, name: flux-sy
 			add("cluster/"+name+"-own.yaml", settings(name+"-own", "OWN"))
 			add("apps/"+name+"/settings.yaml", settings(name+"-${SITE}-${OWN}", "key"))
 		}
-		return 1 // Flux's CRD is not at hand
+		return size + 1 // each file of Kustomizations has a note, since run turns off their table
 	}},
 	{"charts", 20, func(add func(string, string), size int) int {
 		for n := range size {

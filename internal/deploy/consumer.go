@@ -69,7 +69,7 @@ func (c Consumer) adopt(child *job.Job) *job.Job {
 	child.ID, child.Owner, child.Parent, child.At = c.id, c.Object, &c.parent.Deployment, at
 	child.Purpose = model.Purpose{Use: model.Deployed, Evidence: c.String() + " names it"}
 	child.Home, child.Reads = c.parent.Home, child.Inputs
-	child.Inputs = slices.Concat(child.Reads, c.Site.editableFiles(c.parent))
+	child.Shared = append(child.Shared, c.Site.editableFiles(c.parent))
 	return child
 }
 

@@ -6,11 +6,9 @@ import (
 	"path"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
-	"github.com/kval-lint/kval-lint/internal/input/inventory"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
@@ -33,17 +31,18 @@ const (
 // Find returns the nearest object that a reference can mean. It returns nil if
 // there is none, or if the nearest ones differ.
 func (c Consumer) Find(ctx context.Context, ref Ref, reach Reach) *model.Object {
-	return c.nearest(ctx, ref, reach, func(object *model.Object) bool {
-		namespace := object.Namespace()
-		return object.Name() == ref.Name && (namespace == ref.Namespace || namespace == "" || ref.Namespace == "")
+	return c.nearest(ctx, ref, reach, func(objects byName) []*model.Object {
+		return slices.DeleteFunc(slices.Clone(objects.named[ref.Name]), func(object *model.Object) bool {
+			return object.Namespace() != ref.Namespace && object.Namespace() != "" && ref.Namespace != ""
+		})
 	})
 }
 
 // FindMaker is Find for an object that is not in the repository, but is made by
 // one of another kind. makes is asked of each such object's spec.
 func (c Consumer) FindMaker(ctx context.Context, kind, name string, makes func(spec Field) bool) *model.Object {
-	return c.nearest(ctx, Ref{Kind: kind, Name: name, Namespace: c.Namespace()}, SameCluster, func(object *model.Object) bool {
-		return makes(FieldOf(object).Get("spec"))
+	return c.nearest(ctx, Ref{Kind: kind, Name: name, Namespace: c.Namespace()}, SameCluster, func(objects byName) []*model.Object {
+		return slices.DeleteFunc(slices.Clone(objects.all), func(object *model.Object) bool { return !makes(FieldOf(object).Get("spec")) })
 	})
 }
 
@@ -57,9 +56,8 @@ func (c Consumer) FindLabelled(ctx context.Context, kind, label, value string) (
 			if c.distance(provider) > reach {
 				continue
 			}
-			c.Site.Repo.Use(provider.Repo)
-			for _, object := range provider.Provides.Objects(ctx) {
-				if object.Kind() == kind && FieldOf(object).Get("metadata", "labels", label).Text() == value {
+			for _, object := range c.Site.objectsOf(ctx, provider, kind).all {
+				if FieldOf(object).Get("metadata", "labels", label).Text() == value {
 					found = append(found, object)
 				}
 			}
@@ -71,21 +69,12 @@ func (c Consumer) FindLabelled(ctx context.Context, kind, label, value string) (
 	return nil, nil, false
 }
 
-func (c Consumer) nearest(ctx context.Context, ref Ref, reach Reach, matches func(*model.Object) bool) *model.Object {
-	var found []*model.Object
-	search := func(objects []*model.Object) {
-		for _, object := range objects {
-			if object.Kind() == ref.Kind && matches(object) {
-				found = append(found, object)
-			}
-		}
-	}
-	search(c.unit.Objects)
+func (c Consumer) nearest(ctx context.Context, ref Ref, reach Reach, search func(byName) []*model.Object) *model.Object {
+	found := search(job.Memo(c.Site.Env, objectsKey{c.unit, ref.Kind}, func(job.Env) byName { return indexOf(c.unit.Objects, ref.Kind) }))
 	for distance := sameTree; distance <= reach && len(found) == 0; distance++ {
 		for _, provider := range c.Site.providers(ref) {
 			if c.distance(provider) == distance {
-				c.Site.Repo.Use(provider.Repo)
-				search(provider.Provides.Objects(ctx))
+				found = append(found, search(c.Site.objectsOf(ctx, provider, ref.Kind))...)
 			}
 		}
 	}
@@ -98,14 +87,13 @@ func (c Consumer) nearest(ctx context.Context, ref Ref, reach Reach, matches fun
 // MayDefine reports whether a file of the repository seems to define an object.
 func (s *Site) MayDefine(ref Ref) bool { return len(s.providers(ref)) > 0 }
 
-// FilesBehind lists the files that may have written what Find returns.
-func (s *Site) FilesBehind(ref Ref) []string {
-	var files []string
+// FilesBehind returns the files that may have written what Find returns.
+func (s *Site) FilesBehind(ref Ref) *job.Shared {
+	behind := &job.Shared{}
 	for _, provider := range s.providers(ref) {
-		files = append(files, s.editableFiles(provider)...)
+		behind.Further = append(behind.Further, s.editableFiles(provider))
 	}
-	slices.Sort(files)
-	return slices.Compact(files)
+	return behind
 }
 
 func (c Consumer) distance(to *job.Job) Reach {
@@ -133,37 +121,4 @@ func (r Ref) choose(found []*model.Object) *model.Object {
 		return nil
 	}
 	return found[0]
-}
-
-type namingKey struct{ kind, name string }
-
-// providers lists the jobs that read a file which may define an object.
-func (s *Site) providers(ref Ref) []*job.Job {
-	if ref.Kind == "" || ref.Name == "" {
-		return nil
-	}
-	return s.readersOf(s.mentioning(ref.Kind, ref.Name))
-}
-
-// mentioning lists the files that define objects of a kind, and hold a word.
-func (s *Site) mentioning(kind, word string) []string {
-	return snapshot.Fact(s.Repo, namingKey{kind, word}, func(files *snapshot.Files) []string {
-		return slices.DeleteFunc(slices.Clone(inventory.Defining(files, kind)), func(name string) bool {
-			file, err := files.File(name)
-			return err != nil || !strings.Contains(file.Text, word)
-		})
-	})
-}
-
-func (s *Site) readersOf(files []string) []*job.Job {
-	var providers []*job.Job
-	listed, known := map[*job.Job]bool{}, s.known()
-	for _, name := range files {
-		for _, reader := range known.readers[name] {
-			if !known.isSuperseded(reader) && !listed[reader] {
-				providers, listed[reader] = append(providers, reader), true
-			}
-		}
-	}
-	return providers
 }

@@ -27,7 +27,7 @@ func (v *Values) AddOwnText(c Consumer, text Field) {
 // isWrittenOut reports whether a file behind the consumer has all the keys of a
 // text, in their order.
 func (c Consumer) isWrittenOut(text string) bool {
-	return slices.ContainsFunc(c.Site.editableFiles(c.parent), func(name string) bool {
+	return slices.ContainsFunc(slices.Concat(c.Site.editableFiles(c.parent).Files, c.parent.AllInputs()), func(name string) bool {
 		file := c.Site.Repo.Loaded(name)
 		return file != nil && hasKeysInOrder(file.Text, text)
 	})

@@ -90,13 +90,13 @@ type editableKey struct{ *job.Job }
 // editableFiles lists the files that may have written a field of the job's
 // objects. CRDs are left out: they configure nothing, and as an input they would
 // have the job built whenever their kind is looked up.
-func (s *Site) editableFiles(of *job.Job) []string {
-	return job.Memo(s.Env, editableKey{of}, func(env job.Env) []string {
+func (s *Site) editableFiles(of *job.Job) *job.Shared {
+	return job.Memo(s.Env, editableKey{of}, func(env job.Env) *job.Shared {
 		crds := inventory.Defining(env.Repo, model.CRDKind)
-		return slices.DeleteFunc(of.Files(env.Repo), func(name string) bool {
+		return &job.Shared{Further: of.Shared, Files: slices.DeleteFunc(of.Files(env.Repo), func(name string) bool {
 			_, isCRD := slices.BinarySearch(crds, name)
 			return isCRD && name != of.Home
-		})
+		})}
 	})
 }
 

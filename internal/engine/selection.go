@@ -6,6 +6,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/once"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/inventory"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
@@ -25,6 +26,8 @@ type Selection struct {
 	// whole holds the jobs all of whose findings are reported, and orphans the
 	// excluded jobs without which some file would not be checked.
 	whole, orphans map[*job.Job]bool
+	// shared remembers which shared inputs hold a selected file.
+	shared once.Map[*job.Shared, bool]
 }
 
 // Select returns the selection that some targets make. Nil means everything.
@@ -102,7 +105,14 @@ func (s *Selection) hasOwnerOf(j *job.Job) bool {
 
 // Reads reports whether a selected file is among a job's inputs.
 func (s *Selection) Reads(j *job.Job) bool {
-	return slices.ContainsFunc(j.Inputs, func(input string) bool { return s.above[input] || s.Has(input) })
+	return s.readsAny(j.Inputs, j.Shared)
+}
+
+func (s *Selection) readsAny(inputs []string, shared []*job.Shared) bool {
+	return slices.ContainsFunc(inputs, func(input string) bool { return s.above[input] || s.Has(input) }) ||
+		slices.ContainsFunc(shared, func(part *job.Shared) bool {
+			return s.shared.Get(part, func() bool { return s.readsAny(part.Files, part.Further) })
+		})
 }
 
 // findOrphans finds, say, the excluded overlay of a base that has no other. The

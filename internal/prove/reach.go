@@ -28,7 +28,7 @@ func newReach(plan *job.Plan) reach {
 			if asker.Owner != nil {
 				r.owners[asker.Owner.Kind()] = true
 			}
-			for _, name := range slices.Concat([]string{asker.Home}, asker.Inputs, asker.Reads) {
+			for _, name := range slices.Concat([]string{asker.Home}, asker.AllInputs(), asker.Reads) {
 				if readers := r.readers[name]; len(readers) == 0 || readers[len(readers)-1] != cluster {
 					r.readers[name] = append(readers, cluster)
 				}

@@ -22,6 +22,8 @@ type Job struct {
 	Home string
 	// Inputs are the other files and folders on which its findings can land.
 	Inputs []string
+	// Shared are further inputs, which other jobs check.
+	Shared []*Shared
 	// Opaque is set when it reads archives or fetched content, which may define
 	// CRDs that a search of Inputs would not find.
 	Opaque bool

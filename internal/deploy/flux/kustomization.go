@@ -31,7 +31,7 @@ func (k kustomization) plan(ctx context.Context) *job.Job {
 // addInputs adds the files of the ConfigMaps and Secrets that a job will read.
 func addInputs(c deploy.Consumer, deployment *job.Job, refs []deploy.Ref) {
 	for _, ref := range refs {
-		deployment.Inputs = slices.Concat(deployment.Inputs, c.Site.FilesBehind(ref))
+		deployment.Shared = append(deployment.Shared, c.Site.FilesBehind(ref))
 	}
 }
 
