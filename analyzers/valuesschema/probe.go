@@ -2,6 +2,7 @@ package valuesschema
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -86,10 +87,15 @@ func (p *prober) probe(settings []setting) ([]*model.Object, error) {
 	return p.render.Probe(p.ctx, source.Get[map[string]any](values))
 }
 
-// rendersNothing reports whether the templates fail even with the required values
-// filled in, as they do without their library. No marker can then be seen.
-func (p *prober) rendersNothing() bool {
+// mostlyFails reports whether more templates fail than objects come out, even with
+// the required values filled in, as happens without the chart's library. Few markers
+// could then be seen, and each failure costs every probe another pass.
+func (p *prober) mostlyFails() bool {
 	objects, err := p.probe(nil)
+	var joined interface{ Unwrap() []error }
+	if errors.As(err, &joined) {
+		return len(joined.Unwrap()) > len(objects)
+	}
 	return err != nil && len(objects) == 0
 }
 

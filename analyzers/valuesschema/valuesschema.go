@@ -80,7 +80,7 @@ func (c check) note(message string) {
 // conflicts reports the values that nobody can set, and returns their paths.
 func (c check) conflicts() (reported []source.Path) {
 	trials := c.candidates()
-	if len(trials) > 0 && len(scope.Of(c.pass).Objects) == 0 && c.rendersNothing() {
+	if len(trials) > 0 && len(scope.Of(c.pass).Problems) > 0 && c.mostlyFails() {
 		c.note("the schema's types were not compared with the fields that they feed, because the templates fail with the chart's defaults")
 		return nil
 	}

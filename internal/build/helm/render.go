@@ -230,7 +230,7 @@ func (r *Render) run(ctx context.Context) {
 
 // Probe renders the chart again with values merged over the release's own, as a
 // last values file would be. No schema is checked. It returns the objects of
-// the templates that ran, and an error if any did not. Their origins give the
+// the templates that ran, and the joined errors of those that did not. Their origins give the
 // template text that wrote a field, never a values file.
 func (r *Render) Probe(ctx context.Context, values map[string]any) ([]*model.Object, error) {
 	release := r.Release
@@ -241,10 +241,14 @@ func (r *Render) Probe(ctx context.Context, values map[string]any) ([]*model.Obj
 	}
 	probe.isProbe = true
 	probe.run(ctx)
+	var stops []error
 	for _, failure := range probe.result.Failures {
 		if _, wentOn := probe.result.Output[failure.Template]; !wentOn {
-			return probe.objects(), errors.New(failure.Message)
+			stops = append(stops, errors.New(failure.Message))
 		}
+	}
+	if len(stops) > 0 {
+		return probe.objects(), errors.Join(stops...)
 	}
 	for _, m := range probe.manifests {
 		if m.Err != nil {
