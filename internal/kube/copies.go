@@ -28,7 +28,7 @@ type copiesOf struct {
 }
 
 func copiesServing(cluster *target.Server, crds []*model.Object, version string) *copies {
-	return target.Memo(cluster, copiesOf{&crds[0], len(crds), version}, func() *copies {
+	find := func() *copies {
 		c := &copies{version: version}
 		for _, crd := range crds {
 			versions := servedVersions(crd)
@@ -39,7 +39,11 @@ func copiesServing(cluster *target.Server, crds []*model.Object, version string)
 		slices.Sort(c.served)
 		c.served = slices.Compact(c.served)
 		return c
-	})
+	}
+	if len(crds) == 1 {
+		return find()
+	}
+	return target.Memo(cluster, copiesOf{&crds[0], len(crds), version}, find)
 }
 
 type copiesUnlike struct {

@@ -100,7 +100,7 @@ func repeated(path *field.Path, item any, keys []string) *field.Error {
 
 // listKeys holds a key of each list that built-in kinds merge. Of those that an
 // item has, the first counts.
-var listKeys = []string{"mountPath", "devicePath", "containerPort", "port", "ip", "topologyKey", "uid", "name"}
+var listKeys = []string{"mountPath", "devicePath", "containerPort", "port", "ip", "topologyKey", "name"}
 
 // mayRepeat is true of all that checkLists refuses, and of little else. It saves
 // most runs the reading of the schemas, which takes longer than a small check.
@@ -115,6 +115,9 @@ func mayRepeat(name string, data any) bool {
 	case []any:
 		if name == "args" || name == "command" {
 			return false
+		}
+		if name == "ownerReferences" && len(data) > 1 {
+			return true // their key is the uid, which other items have beside theirs
 		}
 		seen := map[any]bool{}
 		for _, item := range data {

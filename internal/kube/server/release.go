@@ -57,6 +57,9 @@ func Emulate(release *api.Release) error {
 // gateStates lays a release's Gates over its defaults.
 func gateStates(release *api.Release) (map[featuregate.Feature]gateState, error) {
 	specs, states := feature.DefaultMutableFeatureGate.GetAll(), map[featuregate.Feature]gateState{}
+	for name := range feature.DefaultMutableFeatureGate.GetAllVersioned() {
+		states[name] = gateState{} // for the gates of later releases, which specs lacks
+	}
 	var names []string
 	for name, spec := range specs {
 		states[name] = gateState{on: spec.Default, switchable: !spec.LockToDefault && spec.PreRelease != featuregate.Deprecated}
