@@ -44,6 +44,8 @@ func (s *Schema) explain(v visit) []Violation {
 			violations = append(violations, s.badName(inner)...)
 		case len(inner.path) > len(v.path) && inner.path.Key() != "" && s.places[inner.node].value == false:
 			violations = append(violations, s.unknownKey(v, inner))
+		case (keyword == "additionalProperties" || keyword == "patternProperties") && s.isOutdented(inner):
+			violations = append(violations, s.outdented(inner))
 		case keyword == "then" || keyword == "else":
 			violations = append(violations, conditional(s.explain(inner))...)
 		default:

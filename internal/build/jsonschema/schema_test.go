@@ -38,6 +38,10 @@ func describe(violations []jsonschema.Violation) string {
 
 func TestMessages(t *testing.T) {
 	for _, test := range []struct{ schema, value, want string }{
+		{`{"additionalProperties":{"additionalProperties":false,"properties":{"limits":{"type":"object"}}}}`, `{"web":{},"limits":{"cpu":1}}`,
+			`v.limits: "limits" is taken for the name of an entry, but it is a field of one; indent it under its entry`},
+		{`{"additionalProperties":{"additionalProperties":false,"properties":{"image":{"type":"string"}}}}`, `{"image":{"cpu":1}}`,
+			`v.image.cpu: unknown key "cpu" in v.image`},
 		{`{"type":"integer"}`, `"http"`, `v: v must be an integer, but "http" is a string`},
 		{`{"anyOf":[{"type":"string"},{"type":"array"}]}`, `{}`, `v: v must be a list or a string, but it is a map`},
 		{`{"oneOf":[{"type":"null"},{"items":{"minimum":1}}]}`, `[1,0]`, `v[1]: v[1] must be at least 1, but it is 0`},
