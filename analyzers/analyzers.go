@@ -7,6 +7,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/analyzers/apiversion"
 	"github.com/kval-lint/kval-lint/analyzers/argosync"
+	"github.com/kval-lint/kval-lint/analyzers/branches"
 	"github.com/kval-lint/kval-lint/analyzers/build"
 	"github.com/kval-lint/kval-lint/analyzers/charts"
 	"github.com/kval-lint/kval-lint/analyzers/conformance"
@@ -30,6 +31,7 @@ func All() []*analysis.Analyzer {
 	return []*analysis.Analyzer{
 		apiversion.Analyzer,
 		argosync.Analyzer,
+		branches.Analyzer,
 		build.Analyzer,
 		charts.Analyzer,
 		conformance.Analyzer,

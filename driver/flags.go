@@ -25,6 +25,7 @@ type inputFlags struct {
 	exclude, skip, reject    []string
 	crds, schemaLocations    []string
 	catalog, releases        string
+	valuesFiles, sets        []string
 	jobs                     int
 	cacheDir                 string
 	fetch                    bool
@@ -69,6 +70,8 @@ func (f *inputFlags) register(command *cobra.Command) {
 	set.StringArrayVar(&f.schemaLocations, "schema-location", nil, "look for JSON Schemas at kubeconform's `TEMPLATE` (repeatable)")
 	set.StringVar(&f.catalog, "catalog", "", "fetch other schemas from the catalog at `URL`, or off (default: the public CRDs-catalog)")
 	set.StringVar(&f.releases, "releases", "", "fetch projects' CRDs from the GitHub mirror at `URL`, or off (default: GitHub)")
+	set.StringArrayVarP(&f.valuesFiles, "values", "f", nil, "render the named charts with the values in `FILE` (repeatable)")
+	set.StringArrayVar(&f.sets, "set", nil, "render the named charts with `NAME=VALUE`, as Helm reads it (repeatable)")
 	set.StringVar(&f.cacheDir, "cache-dir", "", "keep remote inputs in `DIR` (default: kval-lint in your cache folder)")
 	set.StringSliceVar(&f.skip, "skip", nil, "do not check these `KINDS`, each Kind or apiVersion/Kind")
 	set.StringSliceVar(&f.reject, "reject", nil, "report these `KINDS` as errors")

@@ -69,6 +69,9 @@ func (p *program) open(flags *inputFlags, paths []string) (*session, error) {
 		Kubernetes: s.config.Kubernetes, ValueSets: s.config.ValueSets, SkipKinds: s.config.Skip, RejectKinds: s.config.Reject,
 		FeatureGates: s.config.FeatureGates, Remote: store, BuildTime: s.config.BuildTime, Workers: flags.jobs,
 	}
+	if err := s.tryValues(flags); err != nil {
+		return nil, err
+	}
 	if s.options.CRDFiles, err = s.crdFiles(flags.crds); err != nil {
 		return nil, err
 	}

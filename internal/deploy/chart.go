@@ -98,7 +98,10 @@ func (c Consumer) Install(install Install) *job.Job {
 // InstallJob returns a job, still without a home, that builds a release. If
 // unsure, further values may be set elsewhere.
 func (s *Site) InstallJob(install Install, unitName string, unsure bool) *job.Job {
-	planned := &job.Job{Build: func(ctx context.Context) *model.Unit { return s.render(ctx, install, unitName, unsure) }}
+	planned := &job.Job{}
+	planned.Build = func(ctx context.Context) *model.Unit {
+		return s.render(ctx, install, unitName, planned.Cluster, unsure)
+	}
 	planned.At = install.Chart.Named.Place()
 	planned.Inputs, planned.Opaque = install.Inputs, install.Chart.Remote != remote.Chart{} && !s.Remote.IsVoid()
 	if chart := install.Chart.Package; chart != nil {
@@ -125,7 +128,7 @@ func (s *Site) InstallJob(install Install, unitName string, unsure bool) *job.Jo
 	return planned
 }
 
-func (s *Site) render(ctx context.Context, install Install, name string, unsure bool) *model.Unit {
+func (s *Site) render(ctx context.Context, install Install, name, cluster string, unsure bool) *model.Unit {
 	chart := s.load(install.Chart)
 	release, problems := install.Release(ctx, chart)
 	if refused := refusedName(install.Name); len(refused) > 0 && !unsure {
@@ -136,6 +139,7 @@ func (s *Site) render(ctx context.Context, install Install, name string, unsure 
 		return &model.Unit{Problems: problems, Stages: settingsStage(release.Layers)}
 	}
 	release.Package, release.Unit, release.At = chart, name, install.Chart.Named.Place()
+	release.InCluster = func(file string) bool { return s.mayBeIn(cluster, file) }
 	if unsure {
 		release.Layers = append(release.Layers, unknownLayer(install.Chart.Named))
 	}
@@ -145,6 +149,12 @@ func (s *Site) render(ctx context.Context, install Install, name string, unsure 
 		install.Finish(ctx, unit)
 	}
 	return unit
+}
+
+// mayBeIn reports whether a file is deployed to a cluster, or by nothing at all.
+func (s *Site) mayBeIn(cluster, file string) bool {
+	deployed := slices.DeleteFunc(slices.Clone(s.known().readers[file]), func(j *job.Job) bool { return j.Above == nil })
+	return len(deployed) == 0 || slices.ContainsFunc(deployed, func(j *job.Job) bool { return j.Cluster == cluster })
 }
 
 func refusedName(named Field) []model.Finding {

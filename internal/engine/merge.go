@@ -58,8 +58,33 @@ func merge(outcomes []outcome) *Result {
 		}
 		result.Findings = append(result.Findings, finding)
 	}
-	result.Findings = withoutIdleNotes(result.Findings)
+	result.Findings = withoutIdleNotes(withoutYielding(result.Findings))
 	return result
+}
+
+// withoutYielding keeps one finding of a yielding rule on a line, and none where
+// another rule has found the fault.
+func withoutYielding(findings []model.Finding) []model.Finding {
+	type line struct {
+		path   string
+		number int
+	}
+	lineOf := func(f model.Finding) line { return line{f.Span.File.Path, f.Span.From().Line} }
+	if !slices.ContainsFunc(findings, func(f model.Finding) bool { return f.Rule.Yields() }) {
+		return findings
+	}
+	taken := map[line]bool{}
+	for _, finding := range findings {
+		if !finding.Rule.Yields() && finding.Rule.Level > model.Note {
+			taken[lineOf(finding)] = true
+		}
+	}
+	return slices.DeleteFunc(findings, func(f model.Finding) (isTaken bool) {
+		if f.Rule.Yields() {
+			isTaken, taken[lineOf(f)] = taken[lineOf(f)], true
+		}
+		return isTaken
+	})
 }
 
 // withoutIdleNotes drops the notes on unknown values that another finding makes

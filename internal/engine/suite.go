@@ -91,6 +91,15 @@ func (s *suite) judgeTogether(ctx context.Context, server *target.Server, unit *
 // newScope takes the skipped and rejected kinds out of a unit.
 func (s *suite) newScope(ctx context.Context, server *target.Server, unit *model.Unit, deployment *model.Deployment) *scope.Scope {
 	in := &scope.Scope{Unit: unit, Context: ctx, Server: server, Enabled: s.enabled}
+	in.Judge = func(objects []*model.Object, analyzers ...*analysis.Analyzer) []model.Finding {
+		var ordered []*analysis.Analyzer
+		for _, analyzer := range analyzers {
+			ordered = withRequired(ordered, analyzer)
+		}
+		other := s.newScope(ctx, server, &model.Unit{Deployment: deployment, Objects: objects}, deployment)
+		analyze(other, ordered)
+		return other.Findings
+	}
 	if len(s.skip)+len(s.reject) == 0 && unit.Deployment == deployment {
 		return in
 	}

@@ -52,6 +52,8 @@ type Scope struct {
 	Rejected []*model.Object
 	// Enabled reports whether a rule is on for any path.
 	Enabled func(*model.Rule) bool
+	// Judge returns what some analyzers would find in other objects than the unit's.
+	Judge func(objects []*model.Object, analyzers ...*analysis.Analyzer) []model.Finding
 	// Findings are those reported so far.
 	Findings []model.Finding
 

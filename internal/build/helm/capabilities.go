@@ -9,7 +9,6 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
-	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
 )
 
@@ -25,7 +24,7 @@ func (r *Render) capabilities() *common.Capabilities {
 		version, _ = common.ParseKubeVersion(fmt.Sprintf("v1.%d.%d", r.env.API.Minor, r.env.API.Patch)) // well formed
 	}
 	capabilities.KubeVersion = *version
-	capabilities.APIVersions = slices.Concat(builtInAPIs(r.env.API), r.Release.APIVersions, r.ownAPIs())
+	capabilities.APIVersions = slices.Concat(builtInAPIs(r.env.API), r.Release.APIVersions, r.ownAPIs(), r.clusterAPIs())
 	return capabilities
 }
 
@@ -53,12 +52,7 @@ func (r *Render) ownAPIs() []string {
 			continue
 		}
 		for _, document := range chart.content.crds() {
-			group, kind, isCRD := (&model.Object{Data: document.Fields()}).Defines()
-			for _, version := range source.Get[[]any](document.Data, "spec", "versions") {
-				if apiVersion := group + "/" + source.Get[string](version, "name"); isCRD && source.Get[bool](version, "served") {
-					versions = append(versions, apiVersion, apiVersion+"/"+kind)
-				}
-			}
+			versions = append(versions, definedAPIs(&model.Object{Data: document.Fields()})...)
 		}
 	}
 	return versions

@@ -111,6 +111,16 @@ func (c *Chart) owner(values source.Path) *Chart {
 	return c
 }
 
+// withTemplate returns the chart or subchart that has a template, by Helm's name for it.
+func (c *Chart) withTemplate(name string) *Chart {
+	for _, sub := range c.Subcharts {
+		if strings.HasPrefix(name, sub.FullPath()+"/") {
+			return sub.withTemplate(name)
+		}
+	}
+	return c
+}
+
 // A treeBuilder lays out one render's charts.
 type treeBuilder struct{ charts int }
 

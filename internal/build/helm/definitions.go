@@ -77,9 +77,9 @@ func (b *Builder) Definitions(ctx context.Context, release Release, kind string)
 			case r.Values != nil:
 				r.loaded.parseTemplates()
 				alone := r.input
-				alone.Only = chart.FullPath() + "/" + text.name
+				alone.Only = []string{chart.FullPath() + "/" + text.name}
 				r.result = templates.Run(ctx, alone)
-				r.manifests = r.split(r.result)
+				r.manifests = r.split(r.result, r.loaded.parseKept)
 				objects = append(objects, r.objects()...)
 			}
 		}

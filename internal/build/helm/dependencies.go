@@ -53,7 +53,7 @@ func (l *loader) addSubcharts(c *content, folder place) {
 			key = "version"
 		}
 		at := c.declarations.Locate(source.Path{"dependencies", i, key}, source.Value).Span
-		if subchart := l.dependency(c.locked(dependency), folder, at); subchart != nil {
+		if subchart := l.dependency(c.locked(dependency), dependency.Version, folder, at); subchart != nil {
 			c.subcharts = append(c.subcharts, subchart)
 		}
 	}
@@ -108,25 +108,39 @@ func (c *content) locked(dependency *chartv2.Dependency) remote.Chart {
 }
 
 // dependency loads a dependency that is not in charts/, or says at its
-// declaration why it cannot.
-func (l *loader) dependency(ref remote.Chart, parent place, at source.Span) *content {
+// declaration why it cannot. Until it is fetched, a chart of the repository in its
+// range of versions stands in for it.
+func (l *loader) dependency(ref remote.Chart, versions string, parent place, at source.Span) *content {
 	missing := fmt.Sprintf("dependency %q is not in charts/", ref.Name)
-	const rest = "; the chart is checked without it"
+	rest := "; the chart is checked without it"
 	if other, isLocal := parent.dependency(ref.Repository); isLocal && slices.Contains(l.open, other) {
 		l.report(ruleChart, at, fmt.Sprintf("dependency %q leads back to this chart", ref.Name))
 		return nil
 	} else if isLocal {
 		return l.local(other)
 	}
-	if ref.Repository == "" || strings.HasPrefix(ref.Repository, localScheme) {
-		l.report(model.RuleNotChecked, at, missing+" or elsewhere in the repository"+rest)
+	standIn := func() *content {
+		chart, found := parent.standIn(ref.Name, versions)
+		if other := (place{parent.files, chart.dir}); found && !slices.Contains(l.open, other) {
+			rest = fmt.Sprintf("; version %s in %s stands in for it", chart.version, chart.dir)
+			return l.local(other)
+		}
 		return nil
+	}
+	if ref.Repository == "" || strings.HasPrefix(ref.Repository, localScheme) {
+		subchart := standIn()
+		if subchart == nil {
+			missing += " or elsewhere in the repository"
+		}
+		l.report(model.RuleNotChecked, at, missing+rest)
+		return subchart
 	}
 	archive, cached := l.store.Chart(ref)
 	if !cached {
+		subchart := standIn()
 		note := model.Finding{Rule: model.RuleMissingInput, Span: at, Message: missing + rest + " until you run `kval-lint fetch`"}
 		l.add(l.store.Absence(ref).Explain(note, fmt.Sprintf("dependency %q", ref.Name)))
-		return nil
+		return subchart
 	}
 	subchart := l.fetched(ref, archive)
 	if subchart == nil {

@@ -27,7 +27,9 @@ type Package struct {
 	Inputs []string
 	Opaque bool
 
-	load func() *loaded
+	// linked are the inputs that a file:// dependency names.
+	linked []string
+	load   func() *loaded
 }
 
 // A place is a chart's folder or archive in a tree of files.
@@ -75,14 +77,16 @@ func (p *Package) addInputs(at place) {
 	}
 	p.Inputs = append(p.Inputs, at.name)
 	p.Opaque = p.Opaque || isArchive(at.name) || slices.ContainsFunc(at.files.Below(path.Join(at.name, "charts")), isArchive)
-	for _, file := range []string{chartFile, requirementsFile} {
-		for _, dependency := range source.Get[[]any](fieldsIn(at.files, path.Join(at.name, file)), "dependencies") {
-			repository := source.Get[string](dependency, "repository")
-			if other, isLocal := at.dependency(repository); isLocal {
-				p.addInputs(other)
-			} else if repository != "" {
-				p.Opaque = true
-			}
+	for _, dependency := range dependenciesOf(at) {
+		repository := source.Get[string](dependency, "repository")
+		if other, isLocal := at.dependency(repository); isLocal {
+			p.linked = append(p.linked, other.name)
+			p.addInputs(other)
+			continue
+		}
+		p.Opaque = p.Opaque || repository != ""
+		if chart, found := at.standIn(source.Get[string](dependency, "name"), source.Get[string](dependency, "version")); found {
+			p.addInputs(place{at.files, chart.dir})
 		}
 	}
 }
@@ -98,26 +102,12 @@ func (p place) dependency(repository string) (place, bool) {
 
 // Named returns the repository's chart with this name and exact version, or nil.
 func (b *Builder) Named(name, version string) *Package {
-	if dir, found := b.published()[[2]string{name, version}]; found {
-		return b.Local(b.env.Repo, dir)
+	for _, chart := range publishedIn(b.env.Repo)[name] {
+		if chart.version == version {
+			return b.Local(b.env.Repo, chart.dir)
+		}
 	}
 	return nil
-}
-
-type publishedKey struct{}
-
-// published returns the folder of the first chart with each name and version.
-func (b *Builder) published() map[[2]string]string {
-	return snapshot.Fact(b.env.Repo, publishedKey{}, func(files *snapshot.Files) map[[2]string]string {
-		dirs := map[[2]string]string{}
-		for _, dir := range slices.Backward(New(b.env.Over(files)).folders()) {
-			metadata := fieldsIn(files, path.Join(dir, chartFile))
-			if version, isText := metadata["version"].(string); isText {
-				dirs[[2]string{source.Get[string](metadata, "name"), version}] = dir
-			}
-		}
-		return dirs
-	})
 }
 
 // Remote returns a chart from the cache, or nil if it has not been fetched; the

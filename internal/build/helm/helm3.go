@@ -109,13 +109,7 @@ type helm3Chart struct {
 
 // giveHelm3Scope changes the top scope of the chart, or subchart, that has a template.
 func (c *Chart) giveHelm3Scope(template string, scope map[string]any) {
-	owner := c
-	for chart := range c.enabled() {
-		if strings.HasPrefix(template, chart.FullPath()+"/templates/") {
-			owner = chart
-		}
-	}
-	owner.setHelm3Chart(scope)
+	c.withTemplate(template).setHelm3Chart(scope)
 }
 
 func (c *Chart) setHelm3Chart(scope map[string]any) {

@@ -30,7 +30,7 @@ type manifest struct {
 }
 
 // split parses the output of every template but NOTES.txt.
-func (r *Render) split(result *templates.Result) []*manifest {
+func (r *Render) split(result *templates.Result, parse func(name, output string) []part) []*manifest {
 	var manifests []*manifest
 	for chart := range r.Chart.enabled() {
 		for _, template := range chart.Templates {
@@ -39,13 +39,15 @@ func (r *Render) split(result *templates.Result) []*manifest {
 			if strings.HasSuffix(name, "NOTES.txt") || strings.TrimSpace(output) == "" {
 				continue
 			}
-			for _, p := range r.loaded.parse(output) {
+			for _, p := range parse(name, output) {
 				manifests = append(manifests, &manifest{part: p, render: r, chart: chart, template: template, name: name})
 			}
 		}
 	}
 	return manifests
 }
+
+func (l *loaded) parseKept(_, output string) []part { return l.parse(output) }
 
 func (l *loaded) parse(output string) []part {
 	return l.outputs.Get(output, func() []part { return parseOutput(output) })

@@ -33,8 +33,10 @@ func New(env job.Env) *Builder { return &Builder{env: env} }
 type foldersKey struct{}
 
 // folders lists the repository's charts, subcharts included.
-func (b *Builder) folders() []string {
-	return snapshot.Fact(b.env.Repo, foldersKey{}, func(files *snapshot.Files) (folders []string) {
+func (b *Builder) folders() []string { return foldersIn(b.env.Repo) }
+
+func foldersIn(files *snapshot.Files) []string {
+	return snapshot.Fact(files, foldersKey{}, func(files *snapshot.Files) (folders []string) {
 		for _, name := range inventory.Called(files, chartFile) {
 			if !isManifest(files, name) {
 				folders = append(folders, path.Dir(name))
@@ -53,12 +55,15 @@ func (b *Builder) Plan(plan *job.Plan) {
 		claim(plan, dir)
 		if !b.isPartOfAnother(dir) {
 			roots = append(roots, dir)
-			for _, input := range b.Local(plan.Repo, dir).Inputs[1:] {
+			for _, input := range b.Local(plan.Repo, dir).linked {
 				dependedOn[input] = true
 			}
 		}
 	}
-	for _, dir := range roots {
+	isTried := func(dir string) bool {
+		return slices.ContainsFunc(plan.ValueSets, func(set model.ValueSet) bool { return set.IsSole && set.Chart == dir })
+	}
+	for _, dir := range slices.DeleteFunc(roots, isTried) {
 		own := authored{defaults: true, installerMayAdd: true, needsParent: dependedOn[dir]}
 		plan.Jobs = append(plan.Jobs, b.keepJob(model.ValueSet{Chart: dir}, own))
 		for _, name := range plan.Repo.Below(dir) {
@@ -74,7 +79,9 @@ func (b *Builder) Plan(plan *job.Plan) {
 		for _, name := range set.Files {
 			plan.Roles[name] = job.Claimed
 		}
-		plan.Jobs = append(plan.Jobs, b.keepJob(set, authored{}))
+		if set.IsSole || !isTried(set.Chart) {
+			plan.Jobs = append(plan.Jobs, b.keepJob(set, authored{}))
+		}
 	}
 }
 
@@ -173,8 +180,8 @@ type authored struct {
 }
 
 type jobKey struct {
-	id  string
-	own authored
+	id, sets string
+	own      authored
 }
 
 func (b *Builder) keepJob(set model.ValueSet, own authored) *job.Job {
@@ -182,7 +189,7 @@ func (b *Builder) keepJob(set model.ValueSet, own authored) *job.Job {
 	if own == (authored{}) {
 		id += " (settings)"
 	}
-	return job.Keep(b.env, jobKey{id, own}, func(env job.Env) *job.Job {
+	return job.Keep(b.env, jobKey{id, strings.Join(set.Sets, "\x00"), own}, func(env job.Env) *job.Job {
 		planned := New(env).newJob(set, own)
 		planned.ID, planned.Cluster, planned.Apply.Release = id, id, true
 		return planned
@@ -203,6 +210,9 @@ func (b *Builder) newJob(set model.ValueSet, own authored) *job.Job {
 	if name := source.Get[string](fieldsIn(files, planned.Home), "name"); model.Placeholder(name) != "" || isTemplate(files, planned.Home) {
 		planned.Planned = model.Purpose{Use: model.NotApplied, Evidence: planned.Home + " has a placeholder, so the chart is a skeleton"}
 	}
+	if len(set.Sets) > 0 {
+		release.Unit += ", with --set"
+	}
 	release.At = source.Location{Span: files.Head(planned.Home)}
 	planned.At = release.At
 	if release.Package == nil {
@@ -212,13 +222,13 @@ func (b *Builder) newJob(set model.ValueSet, own authored) *job.Job {
 	}
 	planned.Inputs, planned.Opaque = append(planned.Inputs, release.Package.Inputs...), release.Package.Opaque
 	planned.Build = func(ctx context.Context) *model.Unit {
-		release, problems := b.withFiles(release, set.Files)
+		release, problems := b.withValues(release, set)
 		unit := b.Render(ctx, release)
 		unit.Problems = append(unit.Problems, problems...)
 		return unit
 	}
 	planned.Definitions = func(ctx context.Context, kind string) []*model.Object {
-		release, _ := b.withFiles(release, set.Files)
+		release, _ := b.withValues(release, set)
 		if objects, isComplete := b.Definitions(ctx, release, kind); isComplete {
 			return objects
 		}
@@ -227,10 +237,11 @@ func (b *Builder) newJob(set model.ValueSet, own authored) *job.Job {
 	return planned
 }
 
-// withFiles adds values files to a release, and returns their faults too.
-func (b *Builder) withFiles(release Release, names []string) (Release, []model.Finding) {
+// withValues adds a set's values to a release, and returns the faults of its files too.
+func (b *Builder) withValues(release Release, set model.ValueSet) (Release, []model.Finding) {
 	var problems []model.Finding
-	for _, name := range names {
+	chart := release.Place().Span
+	for _, name := range set.Files {
 		release.At = source.Location{Span: b.env.Repo.Head(name)}
 		layer, found := Layer{Origin: release.At, Unknown: true}, []model.Finding(nil)
 		if file, err := b.env.Repo.File(name); err != nil {
@@ -243,6 +254,12 @@ func (b *Builder) withFiles(release Release, names []string) (Release, []model.F
 			}
 		}
 		release.Layers, problems = append(release.Layers, layer), append(problems, found...)
+	}
+	for _, expression := range set.Sets {
+		// A flag has no line, and its value may be a secret.
+		name, _, _ := strings.Cut(expression, "=")
+		at := source.Location{Span: chart, Via: []source.Related{{Message: "the value is from --set " + name}}}
+		release.Layers = append(release.Layers, Layer{Set: &Set{Expression: expression}, Origin: at})
 	}
 	return release, problems
 }

@@ -49,8 +49,13 @@ type Release struct {
 	// KubeVersion replaces the run's version in .Capabilities; APIVersions add to it.
 	KubeVersion string
 	APIVersions []string
+	// InCluster reports whether a file's objects may be in the release's cluster, so
+	// that the APIs which they show are served there. If nil, every file's may.
+	InCluster func(file string) bool
 
 	own authored
+	// switches are flipped in the chart's defaults, for a Trial.
+	switches Switches
 	// seeksCRDs is set when only the definitions of one kind are wanted.
 	seeksCRDs bool
 }
@@ -145,6 +150,9 @@ func newRender(env job.Env, release Release) (*Render, []model.Finding) {
 	if len(release.ReplaceDefaults) > 0 {
 		root.Defaults = replacedDefaults(release.ReplaceDefaults)
 	}
+	if len(release.switches) > 0 {
+		r.flip()
+	}
 	if r.isHelm3() {
 		release.Layers = r.keepFirstDocuments(release.Layers)
 	}
@@ -225,7 +233,7 @@ func (r *Render) explainMerge(err error) model.Finding {
 
 func (r *Render) run(ctx context.Context) {
 	r.result = templates.Run(ctx, r.input)
-	r.manifests = r.split(r.result)
+	r.manifests = r.split(r.result, r.loaded.parseKept)
 }
 
 // Probe renders the chart again with values merged over the release's own, as a

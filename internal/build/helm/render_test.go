@@ -115,3 +115,18 @@ func TestAFieldThatTheHelmsWriteDifferentlyIsNotKnown(t *testing.T) {
 		}
 	}
 }
+
+func TestUnrenderedTellsWhatSwitchesReach(t *testing.T) {
+	const object = "kind: ConfigMap\n{{ end }}"
+	files := chartOf("extra: {enabled: false}\nhost: ''", "kind: Service")
+	files["web/templates/switched.yaml"] = &fstest.MapFile{Data: []byte("{{ if .Values.extra.enabled }}" + object)}
+	files["web/templates/wanting.yaml"] = &fstest.MapFile{Data: []byte("{{ if .Values.host }}" + object)}
+	r, _ := model.StageOf[*Render](planOf(files).Jobs[0].Unit(t.Context()))
+	got := map[string]bool{}
+	for _, template := range r.Unrendered(t.Context()) {
+		got[template.File.Path] = template.IsTried
+	}
+	if want := map[string]bool{"web/templates/switched.yaml": true, "web/templates/wanting.yaml": false}; !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

@@ -33,6 +33,9 @@ const (
 	// FailedTemplates bounds the templates that fail in one render. Each costs
 	// another pass, and so many mostly share one cause.
 	FailedTemplates = 20
+	// SwitchedRenders bounds the renders that look for faults in one chart's branches,
+	// and again those that confirm them.
+	SwitchedRenders = 40
 	// TemplateActions bounds the {{ }} actions written in one template file.
 	TemplateActions = 100_000
 	// UsageSteps bounds the search for the values that one chart can read.

@@ -17,6 +17,7 @@ type Rule struct {
 
 	// forAuthors is set when only whoever wrote the text can act on a finding.
 	forAuthors bool
+	yields     bool
 }
 
 // String returns the rule's ID.
@@ -52,6 +53,16 @@ func ForAuthors(id string) *Rule {
 
 // IsForAuthors reports whether the rule came from ForAuthors.
 func (r *Rule) IsForAuthors() bool { return r.forAuthors }
+
+// Yielding marks a rule that foresees what others find. Its findings are dropped on
+// a line where another rule has one.
+func Yielding(rule *Rule) *Rule {
+	rule.yields = true
+	return rule
+}
+
+// Yields reports whether the rule came from Yielding.
+func (r *Rule) Yields() bool { return r.yields }
 
 // IsGap reports whether the rule's findings say what could not be checked.
 func (r *Rule) IsGap() bool {

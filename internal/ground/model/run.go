@@ -13,6 +13,10 @@ type Target struct {
 type ValueSet struct {
 	Chart string
 	Files []string
+	// Sets are expressions of Helm's --set, which go over the files.
+	Sets []string
+	// IsSole is set for values that take the place of all the chart's other sets.
+	IsSole bool
 }
 
 // Counts say what a run checked and what it did not.

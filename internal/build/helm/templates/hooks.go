@@ -64,7 +64,7 @@ func (p *pass) enter(id int, dot any) bool {
 	if p.depth == 0 {
 		// Helm runs each file with its name in the top scope.
 		p.template, _ = fieldsOf(fieldsOf(dot)["Template"])["Name"].(string)
-		if p.skip(p.template) || p.input.Only != "" && p.template != p.input.Only {
+		if p.skip(p.template) || !p.input.runs(p.template) {
 			return false
 		}
 		if p.started[p.template] = true; p.input.Scope != nil {

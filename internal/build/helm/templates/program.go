@@ -7,6 +7,7 @@
 package templates
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -27,8 +28,14 @@ type Set struct {
 	sites []*Site
 	// defined holds the names of the defines.
 	defined []string
+	// bodies holds the first define of each name: a parent's wins over its subcharts'.
+	bodies map[string]*Site
 	// named holds the base of each file name in an action, which may be included.
 	named map[string]bool
+	// apis holds the constants that may name an API, and asksAPIs says that some
+	// action looks at those of the cluster.
+	apis     []string
+	asksAPIs bool
 	// unprunable is set once a branch that was left out has been needed.
 	unprunable atomic.Bool
 }
@@ -41,6 +48,8 @@ type Program struct {
 	defines bool
 	// sites are all that are in the file.
 	sites []*Site
+	// root is the file's own body.
+	root *Site
 	// branches are in the order in which they start.
 	branches []branch
 }
@@ -64,8 +73,9 @@ func (s *Set) Parse(file *source.File) (*Program, *ParseError) {
 		return nil, &ParseError{Span: file.LineSpan(1), Message: message, OverLimit: true}
 	}
 	if s.named == nil {
-		s.named = map[string]bool{}
+		s.named, s.bodies = map[string]bool{}, map[string]*Site{}
 	}
+	s.asksAPIs = s.asksAPIs || strings.Contains(file.Text, "APIVersions")
 	trees := map[string]*parse.Tree{}
 	parser := parse.New(rootName)
 	parser.Mode = parse.SkipFuncCheck
@@ -78,18 +88,31 @@ func (s *Set) Parse(file *source.File) (*Program, *ParseError) {
 		bodies = append(bodies, reader.body(name, trees[name].Root))
 		if name != rootName {
 			s.defined = append(s.defined, name)
+			s.bodies[name] = cmp.Or(s.bodies[name], bodies[len(bodies)-1].site)
 		}
 	}
 	if reader.failure != nil {
 		return nil, reader.failure
 	}
 	program := &Program{defines: len(bodies) > 1, sites: slices.Clone(s.sites[first:])}
+	program.root = &Site{}
+	if len(bodies) > 0 && bodies[0].name == rootName {
+		program.root = bodies[0].site
+	}
 	program.guarded, program.branches = emit(bodies, false)
 	program.traced = sync.OnceValue(func() []byte {
 		text, _ := emit(bodies, true)
 		return text
 	})
 	return program, nil
+}
+
+// AskedAPIs lists the constants that the templates may look for in .Capabilities.
+func (s *Set) AskedAPIs() []string {
+	if !s.asksAPIs {
+		return nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(s.apis)))
 }
 
 // FirstCall finds a call of any of some functions. The program may be nil.

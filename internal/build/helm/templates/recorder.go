@@ -105,6 +105,21 @@ func (a *Action) Tested() []source.Path {
 	return paths
 }
 
+// Conditions lists what those blocks test, whether or not they then wrote anything.
+func (a *Action) Conditions() []source.Path {
+	var paths []source.Path
+	a.eachFrame(map[*Frame]bool{}, func(frame *Frame) {
+		for _, piece := range frame.pieces {
+			if piece.action != nil && piece.site.isBlock() {
+				for _, read := range piece.action.reads {
+					paths = append(paths, read.Path)
+				}
+			}
+		}
+	})
+	return paths
+}
+
 func (a *Action) eachFrame(seen map[*Frame]bool, visit func(*Frame)) {
 	for _, frame := range a.frames {
 		if seen[frame] {

@@ -42,9 +42,13 @@ type Input struct {
 	Functions template.FuncMap
 	// Time bounds the processor time of the whole run.
 	Time time.Duration
-	// Only, if set, is the one template to run.
-	Only string
+	// Only, if set, holds the templates to run.
+	Only []string
+	// Untraced gives just the first refusal in each template, and without its Action.
+	Untraced bool
 }
+
+func (i Input) runs(template string) bool { return i.Only == nil || slices.Contains(i.Only, template) }
 
 // A Result is what a chart's templates wrote. It is safe for concurrent use.
 type Result struct {
@@ -196,7 +200,7 @@ func (p *pass) run(ctx context.Context) (map[string]string, *Failure) {
 // text leaves out what the pass cannot need. Parsing is half of a render.
 func (p *pass) text(name string, program *Program, values source.Path) []byte {
 	switch {
-	case p.input.Only != "" && name != p.input.Only && !program.defines && !p.input.Set.named[path.Base(name)]:
+	case !p.input.runs(name) && !program.defines && !p.input.Set.named[path.Base(name)]:
 		return nil
 	case p.recorder != nil:
 		return program.traced()

@@ -199,6 +199,8 @@ func (r *siteReader) operand(site *Site, node parse.Node) {
 	case *parse.StringNode:
 		if snapshot.IsData(node.Text) {
 			r.set.named[path.Base(node.Text)] = true
+		} else if strings.Contains(node.Text, "/v") {
+			r.set.apis = append(r.set.apis, node.Text)
 		}
 	case *parse.IdentifierNode:
 		site.functions = append(site.functions, node.Ident)

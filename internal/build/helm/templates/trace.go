@@ -26,12 +26,12 @@ func (r *Result) traceWith(input Input, name string) *trace {
 	if traced.cancelled.Load() {
 		return &trace{} // the pass may still be running
 	}
-	return &trace{roots: traced.recorder.roots, refusals: traced.recorder.refusals, failure: failure, isAlone: input.Only != ""}
+	return &trace{roots: traced.recorder.roots, refusals: traced.recorder.refusals, failure: failure, isAlone: len(input.Only) == 1}
 }
 
 func (r *Result) traceAlone(name string) *trace {
 	alone := r.input
-	alone.Only = name
+	alone.Only = []string{name}
 	return r.traceWith(alone, name)
 }
 
@@ -53,6 +53,9 @@ func (t *trace) refusalsIn(name string) []Failure {
 // traceRefusals finds all of a template's refusals, given its first. Tracing costs
 // more than running, and if it passes a limit the first still stands.
 func (r *Result) traceRefusals(first Failure) []Failure {
+	if r.input.Untraced {
+		return []Failure{first}
+	}
 	if traced := r.trace(first.Template).refusalsIn(first.Template); len(traced) > 0 {
 		return traced
 	}
@@ -100,7 +103,7 @@ func (r *Result) Vary(name string, values map[string]any) *Result {
 	input.Top = maps.Clone(input.Top)
 	input.Top["Values"] = common.Values(values)
 	if !r.stopped[name] && r.trace(name).isAlone {
-		input.Only = name
+		input.Only = []string{name}
 	}
 	return Run(context.Background(), input)
 }
