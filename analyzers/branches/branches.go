@@ -55,9 +55,12 @@ func run(pass *analysis.Pass) (any, error) {
 			}
 		}
 	})
+	c := confirmer{in, render, map[string][]model.Finding{}}
 	for _, switches := range suspects[:min(len(suspects), limits.SwitchedRenders)] {
-		if trial := render.Try(in.Context, switches); trial != nil {
-			report(in, trial)
+		for _, finding := range c.findings(switches) {
+			finding.Message = fmt.Sprintf("with %s: %s", c.fewest(switches, finding), finding.Message)
+			finding.Rule, finding.Edits = rule, nil
+			scope.Report(pass, finding)
 		}
 	}
 	if left += max(len(suspects)-limits.SwitchedRenders, 0); left > 0 {
@@ -71,18 +74,40 @@ func isSameAs(switches helm.Switches) func(helm.Switches) bool {
 	return func(other helm.Switches) bool { return other.String() == switches.String() }
 }
 
-func report(in *scope.Scope, trial *helm.Trial) {
-	for _, found := range faults(in, trial) {
-		if len(found.switches) < len(trial.Switches) {
-			continue // it has a trial of its own
-		}
-		for _, finding := range found.findings() {
-			if isRefusal(finding) && !finding.Span.File.External {
-				finding.Rule, finding.Edits, finding.Message = rule, nil, fmt.Sprintf("with %s: %s", trial.Switches, finding.Message)
-				in.Findings = append(in.Findings, finding)
-			}
+// A confirmer renders a chart with a few switches at a time.
+type confirmer struct {
+	in     *scope.Scope
+	render *helm.Render
+	found  map[string][]model.Finding
+}
+
+func (c confirmer) findings(switches helm.Switches) []model.Finding {
+	findings, isKnown := c.found[switches.String()]
+	if isKnown || len(switches) == 0 {
+		return findings
+	}
+	if trial := c.render.Try(c.in.Context, switches); trial != nil {
+		for _, found := range faults(c.in, trial) {
+			findings = append(findings, found.findings()...)
 		}
 	}
+	findings = slices.DeleteFunc(findings, func(f model.Finding) bool { return !isRefusal(f) || f.Span.File.External })
+	c.found[switches.String()] = findings
+	return findings
+}
+
+// fewest leaves out the switches that a finding does not need.
+func (c confirmer) fewest(switches helm.Switches, finding model.Finding) helm.Switches {
+	for i := len(switches) - 1; i >= 0; i-- {
+		if fewer := slices.Delete(slices.Clone(switches), i, i+1); has(c.findings(fewer), finding) {
+			switches = fewer
+		}
+	}
+	return switches
+}
+
+func has(findings []model.Finding, finding model.Finding) bool {
+	return slices.ContainsFunc(findings, func(other model.Finding) bool { return other.Span == finding.Span && other.Message == finding.Message })
 }
 
 func isRefusal(finding model.Finding) bool {
@@ -113,7 +138,7 @@ func isForEveryValue(finding model.Finding, field helm.Field, alone func() []mod
 		return true
 	case field.IsTheInstallers():
 		return false
-	case slices.ContainsFunc(alone(), func(other model.Finding) bool { return other.Span == finding.Span && other.Message == finding.Message }):
+	case has(alone(), finding):
 		return true
 	case finding.Rule == model.RuleMissingField:
 		return !field.MayGain()

@@ -88,16 +88,16 @@ func (r *Render) branches() (branches []branch) {
 	}
 	served := r.capabilities().APIVersions
 	for _, chart := range r.ownCharts() {
-		solver := &templates.Solver{Set: &r.loaded.templates, Values: r.Values, Chart: chart.Path, Serves: served.Has, MayServe: isAddedAPI}
+		solver := &templates.Solver{Set: &r.parsed.templates, Values: r.Values, Chart: chart.Path, Serves: served.Has, MayServe: isAddedAPI}
 		if !chart.Enabled {
 			solver.Values = whole.Values
 		}
 		for _, template := range chart.Templates {
 			name := chart.FullPath() + "/" + template.Name
-			if _, ran := r.result.Output[name]; !template.writesObjects() || chart.Enabled && !ran {
+			if _, ran := r.result.Output[name]; !r.writesObjects(template) || chart.Enabled && !ran {
 				continue
 			}
-			for _, switches := range solver.Settings(template.program, r.waking(chart)) {
+			for _, switches := range solver.Settings(r.parsed.programs[template.File], r.waking(chart)) {
 				branches = append(branches, branch{name, switches})
 			}
 		}
@@ -105,8 +105,8 @@ func (r *Render) branches() (branches []branch) {
 	return branches
 }
 
-func (t Template) writesObjects() bool {
-	return t.program != nil && !t.isHelper() && !strings.HasSuffix(t.Name, "NOTES.txt")
+func (r *Render) writesObjects(t Template) bool {
+	return r.parsed.programs[t.File] != nil && !t.isHelper() && !strings.HasSuffix(t.Name, "NOTES.txt")
 }
 
 // ownCharts lists the charts that are rendered only through this one, and can be edited.
@@ -175,7 +175,7 @@ func (r *Render) Unrendered(ctx context.Context) (unrendered []Unrendered) {
 	}
 	for _, chart := range r.ownCharts() {
 		for _, template := range chart.Templates {
-			if template.writesObjects() && !rendered[template.File] {
+			if r.writesObjects(template) && !rendered[template.File] {
 				unrendered, rendered[template.File] = append(unrendered, Unrendered{template.File, tried[template.File]}), true
 			}
 		}

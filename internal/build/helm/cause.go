@@ -34,7 +34,7 @@ func (m *manifest) keeps(result *templates.Result, field source.Path, test func(
 func (m *manifest) counterparts(result *templates.Result) []part {
 	object := &model.Object{Data: m.Fields()}
 	var renamed []part
-	for _, other := range m.render.loaded.parse(result.Output[m.name]) {
+	for _, other := range m.render.parsed.parse(result.Output[m.name]) {
 		theirs := &model.Object{Data: other.Fields()}
 		isSame := func(own *manifest) bool { return (&model.Object{Data: own.Fields()}).String() == theirs.String() }
 		switch {
@@ -75,7 +75,7 @@ func (m *manifest) broughtAbout(b blame, field source.Path, location source.Loca
 	}
 	cause, found := r.firstCause(m.name, suspects, func(result *templates.Result) bool {
 		if m.Fields() == nil {
-			return slices.ContainsFunc(r.loaded.parse(result.Output[m.name]), func(other part) bool { return other.Fields() == nil })
+			return slices.ContainsFunc(r.parsed.parse(result.Output[m.name]), func(other part) bool { return other.Fields() == nil })
 		}
 		return m.keeps(result, field, func(value any) bool { return addsNothing(value, rendered) })
 	})

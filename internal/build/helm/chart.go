@@ -61,8 +61,6 @@ type Template struct {
 	// Name is the path inside the chart, as in "templates/service.yaml".
 	Name string
 	File *source.File
-
-	program *templates.Program // nil if it does not parse
 }
 
 func (t Template) isHelper() bool { return strings.HasPrefix(path.Base(t.Name), "_") }
@@ -212,22 +210,23 @@ func (c *Chart) enable(processed *chartv2.Chart) {
 }
 
 // runnable returns the enabled charts for Helm's engine.
-func (c *Chart) runnable(text templates.Text) *chartv2.Chart {
+func (c *Chart) runnable(p *parsed, text templates.Text) *chartv2.Chart {
 	chart := &chartv2.Chart{Metadata: c.processed.Metadata}
 	if !c.Absent {
 		chart.Files = c.content.base.Files
 	}
 	for _, template := range c.Templates {
-		if template.program == nil {
+		program := p.programs[template.File]
+		if program == nil {
 			continue
 		}
-		if data := text(c.FullPath()+"/"+template.Name, template.program, c.Path); data != nil {
+		if data := text(c.FullPath()+"/"+template.Name, program, c.Path); data != nil {
 			chart.Templates = append(chart.Templates, &common.File{Name: template.Name, Data: data})
 		}
 	}
 	for _, sub := range c.Subcharts {
 		if sub.Enabled {
-			chart.AddDependency(sub.runnable(text))
+			chart.AddDependency(sub.runnable(p, text))
 		}
 	}
 	return chart

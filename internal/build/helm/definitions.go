@@ -75,11 +75,12 @@ func (b *Builder) Definitions(ctx context.Context, release Release, kind string)
 			case folder != "templates" || Template{Name: text.name}.isHelper():
 				return nil, false
 			case r.Values != nil:
-				r.loaded.parseTemplates()
+				r.parsed = r.loaded.parse()
 				alone := r.input
+				alone.Set = &r.parsed.templates
 				alone.Only = []string{chart.FullPath() + "/" + text.name}
 				r.result = templates.Run(ctx, alone)
-				r.manifests = r.split(r.result, r.loaded.parseKept)
+				r.manifests = r.split(r.result, r.parsed.parseKept)
 				objects = append(objects, r.objects()...)
 			}
 		}

@@ -40,10 +40,12 @@ func (f Field) Switches() (switches Switches) {
 }
 
 // IsTheInstallers reports whether the field's value is one that the chart leaves
-// blank, or a default that is only an example of its kind.
+// blank, or a default that another value would replace.
 func (f Field) IsTheInstallers() bool {
 	r, value := f.m.render, f.value()
-	if source.IsCollection(value) && !source.IsEmpty(value) {
+	if !f.isOfRightKind() && f.m.blame(f.path, source.Value).onValue {
+		return true
+	} else if source.IsCollection(value) && !source.IsEmpty(value) {
 		return false
 	}
 	return slices.ContainsFunc(f.m.writers(f.m.content(f.path)), func(writer templates.Segment) bool {

@@ -34,7 +34,7 @@ func (r *Render) checkFunctions() (findings []model.Finding) {
 	}
 	for chart := range r.Chart.enabled() {
 		for _, template := range chart.Templates {
-			if name, at, found := template.program.FirstCall(helm4Functions); found {
+			if name, at, found := r.parsed.programs[template.File].FirstCall(helm4Functions); found {
 				message := fmt.Sprintf("this release is installed by Helm 3, which has no template function %q", name)
 				findings = append(findings, model.Finding{Rule: ruleTemplate, Span: at, Message: message})
 			}

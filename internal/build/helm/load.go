@@ -10,10 +10,8 @@ import (
 
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 
-	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
-	"github.com/kval-lint/kval-lint/internal/ground/once"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
 )
@@ -21,18 +19,14 @@ import (
 // loaded is what all the renders of a package share.
 type loaded struct {
 	// root is nil if the chart could not be loaded.
-	root      *content
-	templates templates.Set
-	problems  []model.Finding
-	// parseTemplates fills in templates, and adds to problems and incomplete. Most
-	// charts that are only searched for a CRD never need it.
-	parseTemplates func()
+	root     *content
+	problems []model.Finding
 	// incomplete is set when a file or subchart was left out, so that what it
 	// defines may be missing.
 	incomplete bool
-	// outputs holds the parsed documents of each text that a template has written.
-	// Most are the same under every set of values.
-	outputs once.Map[string, []part]
+	// charts holds each chart that has been loaded, with the archive that it is in.
+	charts     []archived
+	parseCache parseCache
 }
 
 // content is one chart as it is stored, before aliases and conditions.
@@ -60,8 +54,6 @@ type loader struct {
 	open []place
 	// archive is the outermost archive being read that is in the repository.
 	archive source.Span
-	// unparsed holds each chart that has been loaded, with the archive that it is in.
-	unparsed []archived
 }
 
 type archived struct {
@@ -75,12 +67,6 @@ func (l *loader) root(at place) *loaded { return l.finish(l.local(at)) }
 
 func (l *loader) finish(root *content) *loaded {
 	l.loaded.root = root
-	l.parseTemplates = sync.OnceFunc(func() {
-		for _, next := range l.unparsed {
-			l.archive = next.archive
-			l.parseTemplatesOf(next.chart)
-		}
-	})
 	return l.loaded
 }
 
@@ -159,27 +145,11 @@ func (l *loader) chart(files fileList, folder place, head source.Span) *content 
 	for _, f := range files.below("templates") {
 		c.templates = append(c.templates, Template{Name: "templates/" + f.name, File: f.text()})
 	}
-	l.unparsed = append(l.unparsed, archived{chart: c, archive: l.archive})
+	l.charts = append(l.charts, archived{chart: c, archive: l.archive})
 	l.addSubcharts(c, folder)
 	c.crds, c.crdTexts = sync.OnceValue(c.readCRDs), sync.OnceValue(c.findCRDTexts)
 	c.schema = sync.OnceValue(func() *jsonschema.File { return c.compileSchema(l.store) })
 	return c
-}
-
-func (l *loader) parseTemplatesOf(c *content) {
-	for i, template := range c.templates {
-		if c.isLibrary() && !template.isHelper() {
-			continue // Helm never reads it
-		}
-		program, failure := l.templates.Parse(template.File)
-		c.templates[i].program = program
-		if failure != nil && failure.OverLimit {
-			l.report(model.RuleLimit, failure.Span, failure.Message)
-		} else if failure != nil {
-			l.report(ruleTemplate, failure.Span, "the template does not parse: "+failure.Message)
-		}
-		l.incomplete = l.incomplete || failure != nil
-	}
 }
 
 func (c *content) isLibrary() bool { return c.base.Metadata.Type == "library" }

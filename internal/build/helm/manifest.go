@@ -47,10 +47,10 @@ func (r *Render) split(result *templates.Result, parse func(name, output string)
 	return manifests
 }
 
-func (l *loaded) parseKept(_, output string) []part { return l.parse(output) }
+func (p *parsed) parseKept(_, output string) []part { return p.parse(output) }
 
-func (l *loaded) parse(output string) []part {
-	return l.outputs.Get(output, func() []part { return parseOutput(output) })
+func (p *parsed) parse(output string) []part {
+	return p.outputs.Get(output, func() []part { return parseOutput(output) })
 }
 
 // parseOutput splits as Helm does, whose own function gives no offsets. Unlike

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/chart/common/util"
+	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
@@ -84,6 +86,7 @@ type Render struct {
 
 	env    job.Env
 	loaded *loaded
+	parsed *parsed
 	input  templates.Input
 	// isProbe is set when origins are to stay in the templates.
 	isProbe   bool
@@ -107,8 +110,9 @@ func (*Render) StageName() string { return "render" }
 // itself does not load.
 func (b *Builder) Render(ctx context.Context, release Release) *model.Unit {
 	chart := release.Package.load()
-	chart.parseTemplates()
-	unit := &model.Unit{Name: release.Unit, Problems: slices.Clone(chart.problems)}
+	held := chart.parse()
+	defer runtime.KeepAlive(held) // until the render holds it
+	unit := &model.Unit{Name: release.Unit, Problems: slices.Concat(chart.problems, held.problems)}
 	if chart.root == nil {
 		return unit
 	}
@@ -141,6 +145,9 @@ func newRender(env job.Env, release Release) (*Render, []model.Finding) {
 	r := &Render{Release: release, Defaults: release.own.defaults, env: env, loaded: release.Package.load()}
 	r.violations, r.secrets = sync.OnceValue(r.checkSchemas), sync.OnceValue(r.findSecrets)
 	r.installers = sync.OnceValue(r.findInstallers)
+	if r.parsed = new(parsed); !release.seeksCRDs {
+		r.parsed = r.loaded.parse()
+	}
 	var tree treeBuilder
 	root := tree.chart(r.loaded.root, r.loaded.root.base.Name(), nil)
 	if tree.charts > maxCharts {
@@ -204,7 +211,8 @@ func (r *Render) coalesce(overrides map[string]any) error {
 		}
 	}
 	r.Values = top["Values"].(common.Values)
-	r.input = templates.Input{Set: &r.loaded.templates, Chart: r.Chart.runnable, Top: top, Time: r.env.BuildTime}
+	runnable := func(text templates.Text) *chartv2.Chart { return r.Chart.runnable(r.parsed, text) }
+	r.input = templates.Input{Set: &r.parsed.templates, Chart: runnable, Top: top, Time: r.env.BuildTime}
 	if r.isHelm3() {
 		return r.adoptHelm3(overrides)
 	}
@@ -233,7 +241,7 @@ func (r *Render) explainMerge(err error) model.Finding {
 
 func (r *Render) run(ctx context.Context) {
 	r.result = templates.Run(ctx, r.input)
-	r.manifests = r.split(r.result, r.loaded.parseKept)
+	r.manifests = r.split(r.result, r.parsed.parseKept)
 }
 
 // Probe renders the chart again with values merged over the release's own, as a

@@ -38,7 +38,7 @@ func plainOutput(t *testing.T, r *Render) (map[string]string, error) {
 	}
 	top := maps.Clone(r.input.Top)
 	top["Values"], top["Release"] = common.Values(templates.Copy(r.Values)), templates.Copy(top["Release"])
-	chart := r.Chart.runnable(func(name string, _ *templates.Program, _ source.Path) []byte { return []byte(texts[name]) })
+	chart := r.Chart.runnable(r.parsed, func(name string, _ *templates.Program, _ source.Path) []byte { return []byte(texts[name]) })
 	return engine.Engine{}.RenderWithContext(t.Context(), chart, top)
 }
 

@@ -38,7 +38,7 @@ func (r *Render) clusterAPIs() (served []string) {
 	if r.Release.own.installerMayAdd || r.Release.seeksCRDs {
 		return nil
 	}
-	for _, asked := range r.loaded.templates.AskedAPIs() {
+	for _, asked := range r.parsed.templates.AskedAPIs() {
 		group, _, _ := strings.Cut(asked, "/")
 		if isAddedAPI(asked) && slices.ContainsFunc(inventory.Containing(r.env.Repo, group), func(name string) bool {
 			return snapshot.IsData(name) && (r.Release.InCluster == nil || r.Release.InCluster(name)) && showsAPI(r.env.Repo, name, asked)

@@ -22,6 +22,7 @@ const (
 	hookHasActions = "kvalHasActions"
 	hookFilled     = "kvalFilled"
 	hookPruned     = "kvalPruned"
+	hookIncluded   = "kvalIncluded"
 	hookText       = "kvalText"
 	hookAction     = "kvalAction"
 	hookCalled     = "kvalCalled"
@@ -45,28 +46,26 @@ type emitter struct {
 	branches []branch
 }
 
-// emit writes templates out again, with the calls that enforce the limits and,
-// if traced, those that record every step.
-func emit(bodies []body, traced bool) ([]byte, []branch) {
-	e := &emitter{Buffer: *bytes.NewBuffer([]byte{}), traced: traced}
-	for _, b := range bodies {
-		if b.name != rootName {
-			e.action("define " + strconv.Quote(b.name))
-		}
-		if parse.IsEmptyTree(b.site.node) {
-			// An empty body must stay empty, or it would replace another definition.
-			e.WriteString(b.site.node.String())
-		} else {
-			e.hook("if "+hookEnter, b.site, dot)
-			e.list(b.site.inner)
-			e.action(hookLeave)
-			e.action("end")
-		}
-		if b.name != rootName {
-			e.action("end")
-		}
+// emit writes a body out again, with the calls that enforce the limits and, if
+// traced, those that record every step.
+func emit(b *body, traced bool) ([]byte, []branch) {
+	e := &emitter{traced: traced}
+	if b.name != rootName {
+		e.action("define " + strconv.Quote(b.name))
 	}
-	return e.Bytes(), e.branches
+	if parse.IsEmptyTree(b.site.node) {
+		// An empty body must stay empty, or it would replace another definition.
+		e.WriteString(b.site.node.String())
+	} else {
+		e.hook("if "+hookEnter, b.site, dot)
+		e.list(b.site.inner)
+		e.action(hookLeave)
+		e.action("end")
+	}
+	if b.name != rootName {
+		e.action("end")
+	}
+	return bytes.Clone(e.Bytes()), e.branches
 }
 
 func (e *emitter) action(text string) { e.WriteString("{{" + text + "}}") }

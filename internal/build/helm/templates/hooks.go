@@ -24,6 +24,7 @@ func (p *pass) functions() template.FuncMap {
 		hookPrepare:    p.prepare,
 		hookHasActions: func(text string) bool { p.pending = text; return strings.Contains(text, "{{") },
 		hookPruned:     p.reachPruned,
+		hookIncluded:   p.reachLeftOut,
 		hookFilled:     p.filled,
 		"fail":         func(message string) string { p.refuse(Refused, message); return "" },
 		"required":     p.required,
@@ -132,11 +133,15 @@ func (p *pass) prepare(text string) (string, error) {
 		return "", failure
 	}
 	p.spend((len(p.set.sites) - sites) * int(reflect.TypeFor[Site]().Size()))
-	if p.recorder != nil {
-		p.prepared[text] = string(program.traced())
-	} else {
-		p.prepared[text] = string(program.guarded)
+	var prepared []byte
+	for _, b := range program.bodies {
+		if p.recorder != nil {
+			prepared = append(prepared, b.traced()...)
+		} else {
+			prepared = append(prepared, b.guarded...)
+		}
 	}
+	p.prepared[text] = string(prepared)
 	return p.prepared[text], nil
 }
 

@@ -30,28 +30,22 @@ type Set struct {
 	defined []string
 	// bodies holds the first define of each name: a parent's wins over its subcharts'.
 	bodies map[string]*Site
-	// named holds the base of each file name in an action, which may be included.
-	named map[string]bool
 	// apis holds the constants that may name an API, and asksAPIs says that some
 	// action looks at those of the cluster.
 	apis     []string
 	asksAPIs bool
 	// unprunable is set once a branch that was left out has been needed.
 	unprunable atomic.Bool
+	// needsEveryBody is the same for a body that was left out.
+	needsEveryBody atomic.Bool
 }
 
 // A Program is one parsed template file.
 type Program struct {
-	// guarded and traced are what Helm's engine is given in place of the file.
-	guarded []byte
-	traced  func() []byte
-	defines bool
+	// bodies are the file's own text and its defines.
+	bodies []*body
 	// sites are all that are in the file.
 	sites []*Site
-	// root is the file's own body.
-	root *Site
-	// branches are in the order in which they start.
-	branches []branch
 }
 
 // A ParseError says why a template does not parse.
@@ -72,8 +66,8 @@ func (s *Set) Parse(file *source.File) (*Program, *ParseError) {
 		message := fmt.Sprintf("the template has more than the limit of %d actions", limits.TemplateActions)
 		return nil, &ParseError{Span: file.LineSpan(1), Message: message, OverLimit: true}
 	}
-	if s.named == nil {
-		s.named, s.bodies = map[string]bool{}, map[string]*Site{}
+	if s.bodies == nil {
+		s.bodies = map[string]*Site{}
 	}
 	s.asksAPIs = s.asksAPIs || strings.Contains(file.Text, "APIVersions")
 	trees := map[string]*parse.Tree{}
@@ -83,7 +77,7 @@ func (s *Set) Parse(file *source.File) (*Program, *ParseError) {
 		return nil, explainParseError(file, err)
 	}
 	reader, first := &siteReader{set: s, file: file}, len(s.sites)
-	var bodies []body
+	var bodies []*body
 	for _, name := range slices.Sorted(maps.Keys(trees)) {
 		bodies = append(bodies, reader.body(name, trees[name].Root))
 		if name != rootName {
@@ -94,17 +88,14 @@ func (s *Set) Parse(file *source.File) (*Program, *ParseError) {
 	if reader.failure != nil {
 		return nil, reader.failure
 	}
-	program := &Program{defines: len(bodies) > 1, sites: slices.Clone(s.sites[first:])}
-	program.root = &Site{}
-	if len(bodies) > 0 && bodies[0].name == rootName {
-		program.root = bodies[0].site
+	for _, b := range bodies {
+		b.guarded, b.branches = emit(b, false)
+		b.traced = sync.OnceValue(func() []byte {
+			text, _ := emit(b, true)
+			return text
+		})
 	}
-	program.guarded, program.branches = emit(bodies, false)
-	program.traced = sync.OnceValue(func() []byte {
-		text, _ := emit(bodies, true)
-		return text
-	})
-	return program, nil
+	return &Program{bodies: bodies, sites: slices.Clone(s.sites[first:])}, nil
 }
 
 // AskedAPIs lists the constants that the templates may look for in .Capabilities.

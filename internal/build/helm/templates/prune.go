@@ -13,7 +13,7 @@ import (
 // switched off. So a branch whose switch is off in the values is left out. Its
 // condition stays: if it holds after all, the render starts again with all the text.
 
-// A branch is the text that a block guards, as offsets in Program.guarded.
+// A branch is the text that a block guards, as offsets in body.guarded.
 type branch struct {
 	start, end int
 	// switches are values of the chart that must all be on for it to run.
@@ -42,25 +42,21 @@ func switchesOf(site *Site, pipe *parse.PipeNode) []source.Path {
 	return switches
 }
 
-// pruned returns the guarded text without the branches that the values switch off.
-func (p *Program) pruned(values any) []byte {
+// appendPruned adds the guarded text without the branches that the values switch off.
+func (own *body) appendPruned(text []byte, values any) []byte {
 	isOff := func(path source.Path) bool {
 		value, _ := path.Lookup(values)
 		isOn, _ := template.IsTrue(value)
 		return !isOn
 	}
-	var text []byte
 	copied := 0
-	for _, b := range p.branches {
+	for _, b := range own.branches {
 		if b.start >= copied && slices.ContainsFunc(b.switches, isOff) {
-			text = append(append(text, p.guarded[copied:b.start]...), "{{"+hookPruned+"}}"...)
+			text = append(append(text, own.guarded[copied:b.start]...), "{{"+hookPruned+"}}"...)
 			copied = b.end
 		}
 	}
-	if text == nil {
-		return p.guarded
-	}
-	return append(text, p.guarded[copied:]...)
+	return append(text, own.guarded[copied:]...)
 }
 
 // reachPruned ends a pass that has come to a branch which was left out.

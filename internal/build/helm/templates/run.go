@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -111,6 +110,8 @@ func Run(ctx context.Context, input Input) *Result {
 		output, failure := next.run(ctx)
 		spent = next.spent
 		switch {
+		case failure == nil && next.needsBodies:
+			continue
 		case failure == nil && next.needsAll:
 			input.Set.unprunable.Store(true)
 			continue
@@ -148,6 +149,11 @@ type pass struct {
 	recorder *recorder // nil unless traced
 	// prunes leaves out the branches that are off, and needsAll says that one was not.
 	prunes, needsAll bool
+	// reached holds the bodies that the engine is given, or is nil for all. leftOut
+	// names the others, and needsBodies says that one was asked for.
+	reached     map[*body]bool
+	leftOut     map[string]bool
+	needsBodies bool
 	// spent is the processor time of the run so far.
 	spent time.Duration
 
@@ -180,6 +186,9 @@ func (p *pass) run(ctx context.Context) (map[string]string, *Failure) {
 	var output map[string]string
 	var err error
 	task := job.Start(func() {
+		if !p.input.Set.needsEveryBody.Load() {
+			p.reached, p.leftOut = p.reachable(), map[string]bool{}
+		}
 		output, err = engine.Engine{CustomTemplateFuncs: p.functions()}.RenderWithContext(ctx, p.input.Chart(p.text), top)
 	})
 	if task.Wait(ctx, p.input.Time-p.spent) != nil {
@@ -188,6 +197,10 @@ func (p *pass) run(ctx context.Context) (map[string]string, *Failure) {
 	}
 	p.spent += task.Spent()
 	switch {
+	case p.needsBodies || err != nil && p.asksForLeftOut(err):
+		p.needsBodies = true
+		p.input.Set.needsEveryBody.Store(true)
+		return nil, nil
 	case p.exceeded != "":
 		return nil, &Failure{Kind: OverLimit, Template: p.template, Site: p.at.Load(), Message: p.exceeded}
 	case err != nil:
@@ -195,17 +208,4 @@ func (p *pass) run(ctx context.Context) (map[string]string, *Failure) {
 		return nil, &Failure{Kind: kind, Template: p.template, Site: p.at.Load(), Action: p.recorder.current(), Message: message}
 	}
 	return output, nil
-}
-
-// text leaves out what the pass cannot need. Parsing is half of a render.
-func (p *pass) text(name string, program *Program, values source.Path) []byte {
-	switch {
-	case !p.input.runs(name) && !program.defines && !p.input.Set.named[path.Base(name)]:
-		return nil
-	case p.recorder != nil:
-		return program.traced()
-	case p.prunes:
-		return program.pruned(source.Get[any](fieldsOf(p.input.Top["Values"]), values...))
-	}
-	return program.guarded
 }

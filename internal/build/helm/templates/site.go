@@ -2,14 +2,12 @@ package templates
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"text/template/parse"
 
 	"github.com/kval-lint/kval-lint/internal/ground/limits"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
-	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
 // maxBlockDepth bounds blocks within blocks. Each "else if" is one level.
@@ -64,6 +62,13 @@ const dot = "."
 type body struct {
 	name string
 	site *Site
+	// mentions are the constants in it that may name another body.
+	mentions []string
+	// guarded and traced are what Helm's engine is given in its place.
+	guarded []byte
+	traced  func() []byte
+	// branches are in the order in which they start.
+	branches []branch
 }
 
 // A siteReader turns one file's parse trees into sites.
@@ -72,6 +77,8 @@ type siteReader struct {
 	file    *source.File
 	depth   int
 	failure *ParseError
+	// mentions are those of the body that is being read.
+	mentions []string
 }
 
 func (r *siteReader) add(node parse.Node, span source.Span) *Site {
@@ -80,10 +87,11 @@ func (r *siteReader) add(node parse.Node, span source.Span) *Site {
 	return site
 }
 
-func (r *siteReader) body(name string, root *parse.ListNode) body {
+func (r *siteReader) body(name string, root *parse.ListNode) *body {
+	r.mentions = nil
 	site := r.add(root, r.restOfLine(int(root.Pos), len(r.file.Text)))
 	site.inner = r.list(root, site, nil, nil)
-	return body{name: name, site: site}
+	return &body{name: name, site: site, mentions: slices.Clone(slices.Compact(slices.Sorted(slices.Values(r.mentions))))}
 }
 
 // list reads the nodes of a branch, and adds their literal text to owner's count.
@@ -119,6 +127,7 @@ func (r *siteReader) action(node parse.Node, owner, dot *Site) *Site {
 			owner.bytes += len(text)
 		}
 	case *parse.TemplateNode:
+		r.mentions = append(r.mentions, node.Name)
 		r.pipe(site, node.Pipe)
 	case *parse.IfNode:
 		r.pipe(site, node.Pipe)
@@ -197,9 +206,7 @@ func (r *siteReader) operand(site *Site, node parse.Node) {
 	case *parse.ChainNode:
 		r.operand(site, node.Node)
 	case *parse.StringNode:
-		if snapshot.IsData(node.Text) {
-			r.set.named[path.Base(node.Text)] = true
-		} else if strings.Contains(node.Text, "/v") {
+		if r.mentions = append(r.mentions, node.Text); strings.Contains(node.Text, "/v") {
 			r.set.apis = append(r.set.apis, node.Text)
 		}
 	case *parse.IdentifierNode:

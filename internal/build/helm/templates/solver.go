@@ -54,7 +54,11 @@ func (s *Solver) Settings(program *Program, given Setting) []Setting {
 	if s.found = nil; given.flips() > 0 {
 		s.found = append(s.found, given)
 	}
-	s.walk(program.root.inner, scopeOf(term{isPath: true}), given)
+	for _, b := range program.bodies {
+		if b.name == rootName {
+			s.walk(b.site.inner, scopeOf(term{isPath: true}), given)
+		}
+	}
 	return s.found
 }
 

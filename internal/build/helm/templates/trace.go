@@ -26,6 +26,9 @@ func (r *Result) traceWith(input Input, name string) *trace {
 	if traced.cancelled.Load() {
 		return &trace{} // the pass may still be running
 	}
+	if traced.needsBodies {
+		return r.traceWith(input, name)
+	}
 	return &trace{roots: traced.recorder.roots, refusals: traced.recorder.refusals, failure: failure, isAlone: len(input.Only) == 1}
 }
 

@@ -1,0 +1,68 @@
+package helm
+
+import (
+	"sync"
+	"weak"
+
+	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/once"
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+)
+
+// parsed holds a package's templates, ready to run. Most charts that are only
+// searched for a CRD never need it.
+type parsed struct {
+	templates templates.Set
+	// programs has each template that parses.
+	programs map[*source.File]*templates.Program
+	problems []model.Finding
+	// outputs holds the parsed documents of each text that a template has written.
+	// Most are the same under every set of values.
+	outputs once.Map[string, []part]
+}
+
+// A parseCache lets parsed templates go once no render holds them, as they are most
+// of a chart's memory. A package that is then asked for again keeps them.
+type parseCache struct {
+	sync.Mutex
+	first    weak.Pointer[parsed]
+	isParsed bool
+	kept     *parsed
+}
+
+func (l *loaded) parse() *parsed {
+	cache := &l.parseCache
+	cache.Lock()
+	defer cache.Unlock()
+	if held := cache.first.Value(); held != nil {
+		return held
+	}
+	p := &parsed{programs: map[*source.File]*templates.Program{}}
+	for _, next := range l.charts {
+		p.add(next.chart, &loader{loaded: &loaded{}, archive: next.archive})
+	}
+	if cache.first = weak.Make(p); cache.isParsed {
+		cache.kept = p
+	}
+	cache.isParsed = true
+	return p
+}
+
+func (p *parsed) add(c *content, l *loader) {
+	for _, template := range c.templates {
+		// A file comes twice if two subcharts share a library.
+		if c.isLibrary() && !template.isHelper() || p.programs[template.File] != nil {
+			continue
+		}
+		switch program, failure := p.templates.Parse(template.File); {
+		case failure == nil:
+			p.programs[template.File] = program
+		case failure.OverLimit:
+			l.report(model.RuleLimit, failure.Span, failure.Message)
+		default:
+			l.report(ruleTemplate, failure.Span, "the template does not parse: "+failure.Message)
+		}
+	}
+	p.problems = append(p.problems, l.problems...)
+}
