@@ -90,3 +90,40 @@ func TestUnitsSayHowTheyAreApplied(t *testing.T) {
 		}
 	}
 }
+
+func TestAnObjectBesideItsRootIsFollowedOnce(t *testing.T) {
+	const application = "---\napiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: %[1]s}\n" +
+		"spec: {source: {repoURL: 'https://example.com/a.git', path: %[1]s}}\n"
+	units := deployedUnits(t, fstest.MapFS{
+		"apps/all.yaml": {Data: []byte(fmt.Sprintf(application, "apps") + fmt.Sprintf(application, "web"))},
+		"web/a.yaml":    {Data: []byte("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}")},
+	})
+	if len(units) != 2 || units[0].Cluster != "apps" || units[1].Cluster != "apps" {
+		t.Errorf("got %d units, want two in the cluster apps", len(units))
+	}
+}
+
+// So many resources are built in batches, which must not hide a name that two of them share.
+func TestALongListOfResourcesIsBuiltAsAWhole(t *testing.T) {
+	const count = 200
+	object := func(n int) string {
+		return fmt.Sprintf("---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: map-%d, namespace: default}\n", n)
+	}
+	files := fstest.MapFS{
+		"sync.yaml":     {Data: []byte("apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: a}\nspec: {sourceRef: {kind: GitRepository, name: flux-system}, path: maps}")},
+		"maps/all.yaml": {Data: []byte(repeated(count, object))},
+	}
+	unit := deployedUnits(t, files)[0]
+	if len(unit.Objects) != count || len(unit.Problems) > 0 {
+		t.Fatalf("got %d objects and %q", len(unit.Objects), describe(unit.Problems))
+	}
+	for n, built := range unit.Objects {
+		if built.Name() != fmt.Sprint("map-", n) {
+			t.Fatalf("object %d is %s", n, built)
+		}
+	}
+	files["maps/more.yaml"] = &fstest.MapFile{Data: []byte("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: map-0}")}
+	if problems := deployedUnits(t, files)[0].Problems; len(problems) != 1 || problems[0].Rule.ID != "kustomize-build" {
+		t.Errorf("a repeated name gives %q", describe(problems))
+	}
+}

@@ -108,7 +108,7 @@ var workloads = []struct {
 	{"patches-without-an-object", 50, failingPatches(func(n int) string {
 		return fmt.Sprintf("- patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: api-%d}}'\n", n)
 	}, true)},
-	{"flux-variables", 50, func(add func(string, string), size int) int {
+	{"flux-variables", 200, func(add func(string, string), size int) int {
 		const kustomization = `apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata: {name: %s, namespace: flux-system}

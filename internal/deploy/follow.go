@@ -60,13 +60,23 @@ func (w *walk) follow(ctx context.Context, own []*job.Job) []*job.Job {
 		var tops, round []*job.Job
 		tops, pending = splitTops(pending, asked)
 		for _, top := range tops {
-			round = append(round, asked[top]...)
+			round = append(round, notMetAgain(top, asked[top])...)
 		}
 		w.descend(ctx, round)
 		pending = slices.DeleteFunc(pending, w.isSuperseded)
 	}
 	w.descend(ctx, w.children(ctx, slices.DeleteFunc(releases, w.isSuperseded), 0))
 	return w.found
+}
+
+// notMetAgain returns the jobs that a top asks for. If one of its objects deploys
+// the top itself, the others are met again below that one.
+func notMetAgain(top *job.Job, asked []*job.Job) []*job.Job {
+	root := slices.IndexFunc(asked, func(j *job.Job) bool { return slices.Contains(j.Replaces, top.Home) })
+	if root < 0 {
+		return asked
+	}
+	return slices.DeleteFunc(slices.Clone(asked), func(j *job.Job) bool { return j.Owner != asked[root].Owner })
 }
 
 // registerOwn returns the jobs that are worth building. Those with only releases

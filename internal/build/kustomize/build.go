@@ -138,5 +138,8 @@ func (b *Build) keepLedger() {
 
 // run has kustomize build the steps that are neither dropped nor skipped.
 func (b *Build) run(skip func(*steps.Step) bool) ([]*resource.Resource, error) {
+	if resources, built := b.runInBatches(skip); built {
+		return resources, nil
+	}
 	return b.Layout(skip).Run(b.ctx, &b.clock)
 }

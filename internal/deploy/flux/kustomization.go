@@ -47,7 +47,7 @@ func (k kustomization) planFolder(tree deploy.Tree, place place) *job.Job {
 	named := spec.Get("path").Or(spec.Get("sourceRef"))
 	dir, found := tree.Folder(place.path)
 	if !found && k.mayBePatched() {
-		return nil // it is switched off, or is met again below its parent
+		return nil // it is most likely switched off
 	} else if !found {
 		return k.Report(k.NoFolder(tree, spec.Get("path"))...)
 	}
