@@ -6,6 +6,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/findings/report"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
+	shared "github.com/kval-lint/kval-lint/internal/session"
 )
 
 // check is the root command.
@@ -64,9 +65,6 @@ func (s *session) report(found *outcome, verbose bool) *report.Report {
 	for _, file := range found.files {
 		r.Files = append(r.Files, file.Path)
 	}
-	for _, finding := range found.findings {
-		level, _ := s.policy().LevelOf(finding)
-		r.Findings = append(r.Findings, report.Finding{Finding: finding, Level: level})
-	}
+	r.Findings = shared.WithLevels(found.findings, s.policy())
 	return r
 }

@@ -1,18 +1,15 @@
 package driver
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/engine"
-	"github.com/kval-lint/kval-lint/internal/findings/ignore"
 	"github.com/kval-lint/kval-lint/internal/findings/report"
 	"github.com/kval-lint/kval-lint/internal/findings/rules"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/prove"
+	shared "github.com/kval-lint/kval-lint/internal/session"
 )
 
 // An outcome is one run of the engine, less the findings that were left out.
@@ -39,14 +36,6 @@ func (s *session) lint(ctx context.Context, options engine.Options) (*outcome, e
 	for _, finding := range result.Findings {
 		found.summary.ByRule[finding.Rule.ID]++
 	}
-	enabled := slices.DeleteFunc(result.Findings, func(f model.Finding) bool {
-		_, on := s.policy().LevelOf(f)
-		return !on
-	})
-	found.findings, found.summary.Ignored = ignore.Apply(enabled, result.Files, result.InPart, s.policy())
-	slices.SortStableFunc(found.findings, func(a, b model.Finding) int {
-		return cmp.Or(strings.Compare(a.Span.File.Path, b.Span.File.Path), cmp.Compare(a.Span.Start, b.Span.Start),
-			strings.Compare(a.Rule.ID, b.Rule.ID), strings.Compare(a.Message, b.Message))
-	})
+	found.findings, found.summary.Ignored = shared.Sift(result, s.policy())
 	return found, nil
 }
