@@ -3,9 +3,9 @@ package driver
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/findings/report"
-	"github.com/kval-lint/kval-lint/internal/kube/api"
 	shared "github.com/kval-lint/kval-lint/internal/session"
 )
 
@@ -61,7 +61,7 @@ func (s *session) act(ctx context.Context, flags *checkFlags) (*outcome, error) 
 
 func (s *session) report(found *outcome, verbose bool) *report.Report {
 	r := &report.Report{Version: toolVersion(), Rules: s.rules, Summary: found.summary, Deployed: found.deployed, Display: s.workspace.Display, Verbose: verbose}
-	r.Summary.Kubernetes, r.Summary.FailOn = cmp.Or(s.config.Kubernetes, api.Newest()).String(), s.config.FailOn
+	r.Summary.Kubernetes, r.Summary.FailOn = strings.Join(s.config.Versions(), ", "), s.config.FailOn
 	for _, file := range found.files {
 		r.Files = append(r.Files, file.Path)
 	}

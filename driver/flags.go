@@ -60,7 +60,7 @@ func (o *optionalString) Set(value string) error {
 func (f *inputFlags) register(command *cobra.Command) {
 	set := command.Flags()
 	set.SortFlags = false
-	set.StringVar(&f.kubernetes, "kubernetes-version", "", fmt.Sprintf("check against this `VERSION`, from 1.%d to 1.%d (default: the newest)", api.OldestMinor, api.NewestMinor))
+	set.StringVar(&f.kubernetes, "kubernetes-version", "", fmt.Sprintf("check against these `VERSIONS`, from 1.%d to 1.%d (default: the newest)", api.OldestMinor, api.NewestMinor))
 	set.StringVar(&f.config, "config", "", "read settings from `FILE` (default: the nearest .kval-lint.yaml)")
 	set.BoolVar(&f.noConfig, "no-config", false, "read no settings file")
 	set.StringVar(&f.stdinName, "stdin-filename", "", "judge standard input as the file at `PATH`")

@@ -37,7 +37,7 @@ func (s *session) catalog(flags *inputFlags, store remote.Store) (*catalog.Catal
 	if isCache {
 		store = cache.Optional()
 	}
-	schemas, err := catalog.New(locations, s.config.Kubernetes, store)
+	schemas, err := catalog.New(locations, s.config.Release(), store)
 	if err = errors.Join(err, publicErr, releasesErr); err != nil || !isCache {
 		return schemas, err
 	}

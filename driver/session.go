@@ -66,8 +66,11 @@ func (p *program) open(flags *inputFlags, paths []string) (*session, error) {
 	s.options = engine.Options{
 		FS: space.FS, Targets: space.Targets, Excluded: s.config.Exclude.Match, Analyzers: p.analyzers,
 		Purpose: s.config.Purpose, Tracked: space.Tracked,
-		Kubernetes: s.config.Kubernetes, ValueSets: s.config.ValueSets, SkipKinds: s.config.Skip, RejectKinds: s.config.Reject,
+		Kubernetes: s.config.Release(), ValueSets: s.config.ValueSets, SkipKinds: s.config.Skip, RejectKinds: s.config.Reject,
 		FeatureGates: s.config.FeatureGates, Remote: store, BuildTime: s.config.BuildTime, Workers: flags.jobs,
+	}
+	if choices := s.config.Kubernetes; len(choices) > 1 || len(choices[0].Releases) > 1 {
+		s.options.Versions = choices
 	}
 	if err := s.tryValues(flags); err != nil {
 		return nil, err

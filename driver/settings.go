@@ -75,7 +75,10 @@ func readError(name string, err error) error {
 func (s *session) applyInputFlags(flags *inputFlags) error {
 	c := s.config
 	return errors.Join(
-		replace(&c.Kubernetes, "kubernetes-version", flags.kubernetes, api.ParseRelease),
+		replace(&c.Kubernetes, "kubernetes-version", flags.kubernetes, func(written string) ([]api.Choice, error) {
+			releases, err := api.ParseReleases(written)
+			return []api.Choice{{Releases: releases}}, err
+		}),
 		replace(&c.BuildTime, "build-timeout", flags.buildTimeout, config.ParseTimeout),
 		extend(&c.Exclude, "exclude", flags.exclude, s.pattern),
 		extend(&c.Skip, "skip", flags.skip, config.ParseKind),

@@ -50,8 +50,7 @@ func notesOn(finding model.Finding, file string) bool {
 }
 
 func TestAFindingKeepsItsTrace(t *testing.T) {
-	finding := onlyFinding(t, map[string]string{"Chart.yaml": chartFile, "values.yaml": "image: web:latest
-", "templates/pod.yaml": podHead + "{{ .Values.image }}"})
+	finding := onlyFinding(t, map[string]string{"Chart.yaml": chartFile, "values.yaml": "image: web:latest\n", "templates/pod.yaml": podHead + "{{ .Values.image }}"})
 	if finding.Span.File.Path != "values.yaml" || !notesOn(finding, "templates/pod.yaml") {
 		t.Errorf("got %+v", finding)
 	}
@@ -59,8 +58,7 @@ func TestAFindingKeepsItsTrace(t *testing.T) {
 
 func TestOnlyExactTextIsFixed(t *testing.T) {
 	exact := onlyFinding(t, map[string]string{"pod.yaml": podHead + "web:latest"})
-	computed := onlyFinding(t, map[string]string{"Chart.yaml": chartFile, "values.yaml": "image: web
-", "templates/pod.yaml": podHead + `{{ printf "%s:latest" .Values.image }}`})
+	computed := onlyFinding(t, map[string]string{"Chart.yaml": chartFile, "values.yaml": "image: web\n", "templates/pod.yaml": podHead + `{{ printf "%s:latest" .Values.image }}`})
 	if len(exact.Edits) != 1 || len(computed.Edits) != 0 {
 		t.Errorf("the edits are %v and %v", exact.Edits, computed.Edits)
 	}

@@ -74,13 +74,13 @@ func (c *check) run(ctx context.Context) []outcome {
 	for i, t := range tasks {
 		outcomes[i] = t.outcome
 	}
-	return append(outcomes, c.unread(tasks))
+	return outcomes
 }
 
 // unread gives a note to each named file that no build has read.
-func (c *check) unread(tasks []*task) (out outcome) {
-	unread := maps.Clone(c.selection.files)
-	for _, t := range tasks {
+func (e *Engine) unread(selection *Selection, outcomes []outcome) (out outcome) {
+	unread := maps.Clone(selection.files)
+	for _, t := range outcomes {
 		for _, file := range t.files {
 			delete(unread, file.Path)
 		}
@@ -89,8 +89,8 @@ func (c *check) unread(tasks []*task) (out outcome) {
 		}
 	}
 	for name := range unread {
-		if !c.selection.excluded(name) {
-			finding := model.Finding{Rule: model.RuleNotChecked, Span: c.env.Repo.Head(name), Message: "not checked: " + c.WhyUnread(name)}
+		if !selection.excluded(name) {
+			finding := model.Finding{Rule: model.RuleNotChecked, Span: e.env.Repo.Head(name), Message: "not checked: " + e.WhyUnread(name)}
 			out.findings = append(out.findings, unitFinding{Finding: finding, worded: finding.Message})
 		}
 	}
@@ -117,7 +117,7 @@ func (c *check) tasks() (tasks []*task) {
 	for len(jobs) > 0 {
 		together, needed := &cluster{}, false
 		for name := jobs[0].Cluster; len(jobs) > 0 && jobs[0].Cluster == name; jobs = jobs[1:] {
-			t := &task{Job: jobs[0], cluster: together, needed: c.selection.needs(jobs[0])}
+			t := &task{Job: jobs[0], cluster: together, needed: c.selection.needs(jobs[0]) && c.rank(jobs[0]) >= 0}
 			if needed = needed || t.needed; t.needed || len(c.suite.second) > 0 {
 				together.tasks = append(together.tasks, t)
 			}
@@ -153,7 +153,7 @@ func (c *check) firstPass(t *task) {
 		}
 		return found
 	})
-	if c.keepSelected(t, found.findings); c.selection.Whole(t.Job) || c.selection.Reads(t.Job) {
+	if c.keepSelected(t, found.findings); c.rank(t.Job) == 0 && (c.selection.Whole(t.Job) || c.selection.Reads(t.Job)) {
 		t.counts, t.checked = found.counts, found.checked
 	}
 	if t.inPart, t.deployed = found.inPart, t.Deployer != ""; !found.isUnit {
@@ -208,7 +208,10 @@ func (c *check) secondPass(tasks []*task) {
 
 func (c *check) keepSelected(t *task, findings []unitFinding) {
 	for _, finding := range findings {
-		if c.selection.reports(t.Job, finding.Finding) {
+		if c.rank(t.Job) >= 0 && c.selection.reports(t.Job, finding.Finding) {
+			if len(c.options.Versions) > 0 {
+				finding.version = c.env.API.String()
+			}
 			finding.About = nil // or every faulty unit would stay in memory
 			t.findings = append(t.findings, finding)
 		}

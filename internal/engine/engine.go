@@ -17,7 +17,6 @@ import (
 	"github.com/kval-lint/kval-lint/internal/input/remote"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
-	"github.com/kval-lint/kval-lint/internal/kube/server"
 )
 
 // An Engine holds one repository and all that has been worked out from it, so
@@ -37,6 +36,8 @@ type Engine struct {
 	byID map[string]*job.Job
 	// once is set when there will be no second check to keep units for.
 	once bool
+	// others check for further Kubernetes versions.
+	others []*Engine
 }
 
 // Run checks a repository once. Whatever is wrong in it is a finding; an error
@@ -51,7 +52,15 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 }
 
 // New discovers a repository's files. The engine is of no use once ctx has ended.
-func New(ctx context.Context, options Options) (e *Engine, err error) {
+func New(ctx context.Context, options Options) (*Engine, error) {
+	e, err := newEngine(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	return e, e.withOtherVersions()
+}
+
+func newEngine(ctx context.Context, options Options) (e *Engine, err error) {
 	if options.Excluded == nil {
 		options.Excluded = func(string) bool { return false }
 	}
@@ -96,6 +105,9 @@ func New(ctx context.Context, options Options) (e *Engine, err error) {
 func (e *Engine) Update(files fs.FS, changed []string) {
 	e.env.Repo.Update(files, changed)
 	e.plan = nil
+	for _, other := range e.others {
+		other.Update(files, changed)
+	}
 }
 
 // Files returns the repository as the engine sees it.
@@ -125,15 +137,17 @@ func (e *Engine) Unit(j *job.Job) *model.Unit {
 // Check returns the findings that bear on the targets, or all of them if there
 // are none. When ctx ends it stops after the jobs that are under way.
 func (e *Engine) Check(ctx context.Context, targets []model.Target) (*Result, error) {
-	if err := server.Emulate(e.env.API); err != nil {
+	selection := e.Select(targets)
+	outcomes, err := e.checkVersion(ctx, selection)
+	for _, other := range e.others {
+		other.once = e.once
+		further, furtherErr := other.checkVersion(ctx, other.Select(targets))
+		outcomes, err = append(outcomes, further...), cmp.Or(err, furtherErr)
+	}
+	if err := cmp.Or(err, context.Cause(ctx), context.Cause(e.ctx)); err != nil {
 		return nil, err
 	}
-	c := &check{Engine: e, selection: e.Select(targets)}
-	outcomes := c.run(ctx)
-	if err := cmp.Or(context.Cause(ctx), context.Cause(e.ctx)); err != nil {
-		return nil, err
-	}
-	return merge(outcomes), nil
+	return merge(append(outcomes, e.unread(selection, outcomes))), nil
 }
 
 // Problems returns what failed in the builds of some jobs, and what they could not know.

@@ -10,6 +10,8 @@ import (
 type unitFinding struct {
 	model.Finding
 	unit string
+	// version is set when the run checks for several.
+	version string
 	// worded is the message before the gate. It never leaves the engine.
 	worded string
 }

@@ -37,7 +37,7 @@ func merge(outcomes []outcome) *Result {
 		result.Counts.Add(out.counts)
 	}
 	slices.SortFunc(result.Files, func(a, b *source.File) int { return cmp.Compare(a.Path, b.Path) })
-	result.Files = slices.Compact(result.Files)
+	result.Files = slices.CompactFunc(result.Files, func(a, b *source.File) bool { return a.Path == b.Path })
 
 	shareSecrecy(all)
 	slices.SortStableFunc(all, func(a, b unitFinding) int { return cmp.Or(compareFaults(a, b), cmp.Compare(a.unit, b.unit)) })
@@ -125,6 +125,7 @@ func mergeEqual(equal []unitFinding) model.Finding {
 		// A fix must be sure in every unit that shares the line.
 		finding.Edits = model.MergeEdits(finding.Edits, other.Edits)
 	}
+	finding.Notes = append(slices.Clip(finding.Notes), whereItHolds(equal)...)
 	if units = slices.Compact(units); len(units) > 0 {
 		names := strings.Join(units[:min(len(units), mostUnitsNamed)], ", ")
 		if len(units) > mostUnitsNamed {

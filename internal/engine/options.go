@@ -36,6 +36,9 @@ type Options struct {
 	// Kubernetes is the release that the user chose, or nil for the newest.
 	// Feature gates are process-wide, so runs that overlap must agree on it.
 	Kubernetes *api.Release
+	// Versions is set when there is more than that one. The first is for every path
+	// that no other matches, and of the rest the last that matches wins.
+	Versions []api.Choice
 	// FeatureGates are those that the cluster sets itself.
 	FeatureGates api.Gates
 	// CRDFiles hold further CustomResourceDefinitions. They are not checked.

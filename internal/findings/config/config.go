@@ -27,8 +27,8 @@ var schemaJSON []byte
 // A Config holds a file's settings. Its paths are relative to the repository
 // root, and none leaves it.
 type Config struct {
-	// Kubernetes is nil unless a version was chosen.
-	Kubernetes   *api.Release
+	// Kubernetes starts with the choice for every path, and goes on with those of overrides.
+	Kubernetes   []api.Choice
 	FeatureGates api.Gates
 	FailOn       model.Level
 	Overrides    []rules.Override
@@ -49,7 +49,22 @@ type Config struct {
 }
 
 // Default returns the settings of a repository without a file.
-func Default() *Config { return &Config{FailOn: model.Error} }
+func Default() *Config {
+	return &Config{Kubernetes: []api.Choice{{Releases: []*api.Release{nil}}}, FailOn: model.Error}
+}
+
+// Release returns the first version that is chosen for every path, or nil.
+func (c *Config) Release() *api.Release { return c.Kubernetes[0].Releases[0] }
+
+// Versions lists, sorted, all that are checked against.
+func (c *Config) Versions() (versions []string) {
+	for _, choice := range c.Kubernetes {
+		for _, release := range choice.Releases {
+			versions = append(versions, cmp.Or(release, api.Newest()).String())
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(versions)))
+}
 
 // Purpose returns what the settings say that a path is for, if they say.
 func (c *Config) Purpose(path string) (model.Use, bool) {

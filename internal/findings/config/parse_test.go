@@ -48,7 +48,7 @@ func TestSettingsAreReadHoweverTheyAreSaved(t *testing.T) {
 		level, onAtTop := policy.Level(model.RuleSyntax, "k8s/a.yaml")
 		_, onInChart := policy.Level(model.RuleSyntax, "k8s/web/a.yaml")
 		for _, pair := range [][2]any{
-			{c.Kubernetes.Minor, 30}, {c.FailOn, model.Warning}, {c.BuildTime, 2 * time.Minute}, {c.Baseline, "k8s/known.json"},
+			{c.Release().Minor, 30}, {c.FailOn, model.Warning}, {c.BuildTime, 2 * time.Minute}, {c.Baseline, "k8s/known.json"},
 			{c.Exclude.Match("k8s/old/a.yaml"), true}, {c.Exclude.Match("old/a.yaml"), false}, {c.CRDs, []string{"crds"}},
 			{c.Skip, []string{"apps/v1/Deployment"}}, {c.Reject, []string{"Pod"}},
 			{c.ValueSets, []model.ValueSet{{Chart: "k8s/web", Files: []string{"k8s/prod.yaml"}}}},

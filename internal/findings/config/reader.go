@@ -31,7 +31,9 @@ type reader struct {
 
 func (r *reader) config() *Config {
 	config := Default()
-	config.Kubernetes = r.release()
+	if releases := r.releases(source.Path{"kubernetesVersion"}); len(releases) > 0 {
+		config.Kubernetes[0].Releases = releases
+	}
 	config.FeatureGates = r.gates(source.Path{"featureGates"})
 	config.FailOn = one(r, source.Path{"failOn"}, config.FailOn, model.ParseThreshold)
 	config.BuildTime = one(r, source.Path{"buildTimeout"}, config.BuildTime, ParseTimeout)
@@ -48,7 +50,11 @@ func (r *reader) config() *Config {
 	config.Reject = each(r, source.Path{"reject"}, ParseKind)
 	config.Overrides = []rules.Override{r.override(nil)}
 	for _, at := range r.items(source.Path{"overrides"}) {
-		config.Overrides = append(config.Overrides, r.override(at))
+		override := r.override(at)
+		config.Overrides = append(config.Overrides, override)
+		if releases := r.releases(at.Child("kubernetesVersion")); len(releases) > 0 {
+			config.Kubernetes = append(config.Kubernetes, api.Choice{Paths: override.Paths, Releases: releases})
+		}
 	}
 	for _, at := range r.items(source.Path{"valueSets"}) {
 		config.ValueSets = append(config.ValueSets, model.ValueSet{
@@ -59,20 +65,23 @@ func (r *reader) config() *Config {
 	return config
 }
 
-func (r *reader) release() *api.Release {
-	at := source.Path{"kubernetesVersion"}
-	value, set := at.Lookup(r.doc.Data)
-	if !set {
-		return nil
+// releases reads a version, or a list of them.
+func (r *reader) releases(at source.Path) (releases []*api.Release) {
+	value, _ := at.Lookup(r.doc.Data)
+	if value == nil || source.IsCollection(value) {
+		for _, item := range r.items(at) {
+			releases = append(releases, r.releases(item)...)
+		}
+		return releases
 	}
 	version, isString := value.(string)
 	if !isString {
 		// YAML reads an unquoted 1.30 as the number 1.3, so take it as written.
 		version = r.doc.Locate(at, source.Value).Span.Text()
 	}
-	release, err := api.ParseRelease(version)
+	releases, err := api.ParseReleases(version)
 	r.check(at, source.Value, err)
-	return release
+	return releases
 }
 
 func (r *reader) gates(at source.Path) api.Gates {
