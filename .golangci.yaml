@@ -5,6 +5,7 @@ run:
 linters:
   enable:
     - bodyclose
+    - depguard
     - errorlint
     - forbidigo
     - gocritic
@@ -15,6 +16,87 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    depguard:
+      # Each group imports only those before it; docs/architecture.md has the order.
+      rules:
+        ground:
+          files: ["**/internal/ground/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/kval-lint/kval-lint/}]
+          allow:
+            - github.com/kval-lint/kval-lint/internal/ground
+            - github.com/kval-lint/kval-lint/rulesdocs
+        input:
+          files: ["**/internal/input/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/kval-lint/kval-lint/}]
+          allow:
+            - github.com/kval-lint/kval-lint/internal/ground
+            - github.com/kval-lint/kval-lint/internal/input
+        kube:
+          files: ["**/internal/kube/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/kval-lint/kval-lint/}]
+          allow:
+            - github.com/kval-lint/kval-lint/internal/ground
+            - github.com/kval-lint/kval-lint/internal/input
+            - github.com/kval-lint/kval-lint/internal/kube
+        build:
+          files: ["**/internal/build/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/kval-lint/kval-lint/}]
+          allow:
+            - github.com/kval-lint/kval-lint/internal/ground
+            - github.com/kval-lint/kval-lint/internal/input
+            - github.com/kval-lint/kval-lint/internal/kube
+            - github.com/kval-lint/kval-lint/internal/build
+        deploy:
+          files: ["**/internal/deploy/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/kval-lint/kval-lint/}]
+          allow:
+            - github.com/kval-lint/kval-lint/internal/ground
+            - github.com/kval-lint/kval-lint/internal/input
+            - github.com/kval-lint/kval-lint/internal/kube
+            - github.com/kval-lint/kval-lint/internal/build
+            - github.com/kval-lint/kval-lint/internal/deploy
+        scope:
+          files: ["**/internal/scope/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/kval-lint/kval-lint/}]
+          allow:
+            - github.com/kval-lint/kval-lint/internal/ground
+            - github.com/kval-lint/kval-lint/internal/input
+            - github.com/kval-lint/kval-lint/internal/kube
+            - github.com/kval-lint/kval-lint/internal/build
+            - github.com/kval-lint/kval-lint/internal/deploy
+            - github.com/kval-lint/kval-lint/internal/scope
+        engine:
+          files: ["**/internal/engine/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/kval-lint/kval-lint/}]
+          allow:
+            - github.com/kval-lint/kval-lint/internal/ground
+            - github.com/kval-lint/kval-lint/internal/input
+            - github.com/kval-lint/kval-lint/internal/kube
+            - github.com/kval-lint/kval-lint/internal/build
+            - github.com/kval-lint/kval-lint/internal/deploy
+            - github.com/kval-lint/kval-lint/internal/scope
+            - github.com/kval-lint/kval-lint/internal/engine
+        findings:
+          files: ["**/internal/findings/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/kval-lint/kval-lint/}]
+          allow:
+            - github.com/kval-lint/kval-lint/internal/ground
+            - github.com/kval-lint/kval-lint/internal/input
+            - github.com/kval-lint/kval-lint/internal/findings
+            - github.com/kval-lint/kval-lint/internal/kube/api
+            - github.com/kval-lint/kval-lint/internal/kube/projects
+            - github.com/kval-lint/kval-lint/internal/build/catalog
+            - github.com/kval-lint/kval-lint/internal/build/jsonschema
+            - github.com/kval-lint/kval-lint/rulesdocs
+            - github.com/kval-lint/kval-lint/sarif
     forbidigo:
       analyze-types: true
       forbid:
