@@ -56,10 +56,12 @@ func run(pass *analysis.Pass) (any, error) {
 // emptySource is silent for a folder with no manifests, which may be waiting for some.
 func emptySource(sync argocd.Sync, selected argocd.Select) []model.Finding {
 	include := selected.Settings.Get("include")
-	if len(selected.Taken) > 0 || len(selected.Offered) == 0 || selected.Settings.Get("exclude").Text() != "" && include.Text() == "" {
+	switch {
+	case len(selected.Taken) > 0, len(selected.Offered) == 0, selected.MayBePlugins:
 		return nil
-	}
-	if include.Text() == "" {
+	case include.Text() == "" && selected.Settings.Get("exclude").Text() != "":
+		return nil // excluding all is a way to switch a source off
+	case include.Text() == "":
 		finding := sync.Source.Get("path").Finding(ruleEmptySource, "this folder has manifests only in its subfolders, so the source syncs nothing")
 		finding.Help = `set directory.recurse, or point "path" at one of them`
 		return []model.Finding{finding}

@@ -23,6 +23,8 @@ type Select struct {
 	// Offered are the files that it could take, and Taken those that its patterns
 	// leave. Both are relative to its folder.
 	Offered, Taken []string
+	// MayBePlugins is set when the folder itself has a file by which a plugin may know it.
+	MayBePlugins bool
 }
 
 // StageName implements model.Stage.
@@ -68,6 +70,7 @@ func (s appSource) selectFiles(tree deploy.Tree, dir string) (_ Select, known bo
 	}
 	for _, name := range tree.Below(dir) {
 		if !snapshot.IsData(name) && path.Ext(name) != ".jsonnet" {
+			selected.MayBePlugins = selected.MayBePlugins || path.Dir(name) == dir && path.Ext(name) != ".md" && len(s.toolTypes()) == 0
 			continue
 		}
 		relative := strings.TrimPrefix(name, dir+"/")
