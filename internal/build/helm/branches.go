@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/helm/layering"
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/ground/limits"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -106,7 +107,7 @@ func (r *Render) branches() (branches []branch) {
 }
 
 func (r *Render) writesObjects(t Template) bool {
-	return r.parsed.programs[t.File] != nil && !t.isHelper() && !strings.HasSuffix(t.Name, "NOTES.txt")
+	return r.parsed.programs[t.File] != nil && !t.IsHelper() && !strings.HasSuffix(t.Name, "NOTES.txt")
 }
 
 // ownCharts lists the charts that are rendered only through this one, and can be edited.
@@ -143,7 +144,7 @@ func (r *Render) flip() {
 		if one.API != "" {
 			r.Release.APIVersions = append(slices.Clip(r.Release.APIVersions), one.API)
 		} else {
-			setPath(values, one.Path, one.Value)
+			layering.SetPath(values, one.Path, one.Value)
 		}
 	}
 	r.Chart.Defaults.Values = values

@@ -8,6 +8,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v4/pkg/chart/common"
 
+	"github.com/kval-lint/kval-lint/internal/build/helm/load"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
 )
@@ -51,7 +52,7 @@ func (r *Render) ownAPIs() []string {
 		if chart.Absent || r.Release.seeksCRDs {
 			continue
 		}
-		for _, document := range chart.content.crds() {
+		for _, document := range chart.content.CRDs() {
 			versions = append(versions, definedAPIs(&model.Object{Data: document.Fields()})...)
 		}
 	}
@@ -64,5 +65,5 @@ func (r *Render) checkKubeRange() []model.Finding {
 	if _, err := semver.NewConstraint(wanted); wanted == "" || err == nil {
 		return nil
 	}
-	return []model.Finding{model.At(at, ruleChart, fmt.Sprintf("kubeVersion %q is not a range of versions, so Helm installs the chart nowhere", wanted))}
+	return []model.Finding{model.At(at, load.RuleChart, fmt.Sprintf("kubeVersion %q is not a range of versions, so Helm installs the chart nowhere", wanted))}
 }

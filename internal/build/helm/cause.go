@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kval-lint/kval-lint/internal/build/helm/layering"
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -13,7 +14,7 @@ import (
 func (r *Render) rerun(template string, path source.Path, value any) *templates.Result {
 	return r.reruns.Get(fmt.Sprintf("%s %s=%#v", template, path, value), func() *templates.Result {
 		values := templates.Copy(r.Values)
-		if setPath(values, path, value); len(path) == 0 {
+		if layering.SetPath(values, path, value); len(path) == 0 {
 			values = value.(map[string]any)
 		}
 		return r.result.Vary(template, values)

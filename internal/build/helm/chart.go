@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"path"
 	"slices"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 
+	"github.com/kval-lint/kval-lint/internal/build/helm/load"
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
@@ -47,7 +47,7 @@ type Chart struct {
 	// Templates are sorted by name, helpers and NOTES.txt included.
 	Templates []Template
 
-	content *content // nil if Absent
+	content *load.Chart // nil if Absent
 	// processed is the chart once Helm has applied aliases and conditions. It is
 	// nil unless Enabled.
 	processed *chartv2.Chart
@@ -55,15 +55,6 @@ type Chart struct {
 
 // An Import copies a map from a subchart's defaults into its parent's.
 type Import struct{ Child, Parent source.Path }
-
-// A Template is a file under templates/.
-type Template struct {
-	// Name is the path inside the chart, as in "templates/service.yaml".
-	Name string
-	File *source.File
-}
-
-func (t Template) isHelper() bool { return strings.HasPrefix(path.Base(t.Name), "_") }
 
 // FullPath is the prefix of the names that Helm gives the chart's templates, as
 // in "web/charts/db".
@@ -78,7 +69,7 @@ func (c *Chart) FullPath() string {
 func (c *Chart) Files() map[string][]byte {
 	files := map[string][]byte{}
 	if !c.Absent {
-		for _, f := range c.content.base.Files {
+		for _, f := range c.content.Base.Files {
 			files[f.Name] = f.Data
 		}
 	}
@@ -119,10 +110,13 @@ func (c *Chart) withTemplate(name string) *Chart {
 	return c
 }
 
+// maxCharts bounds the subcharts of one render. Aliases multiply at every level.
+const maxCharts = 1000
+
 // A treeBuilder lays out one render's charts.
 type treeBuilder struct{ charts int }
 
-func (t *treeBuilder) chart(c *content, key string, parent *Chart) *Chart {
+func (t *treeBuilder) chart(c *load.Chart, key string, parent *Chart) *Chart {
 	chart := &Chart{Name: key, Key: key, Parent: parent, Absent: c == nil, content: c}
 	if parent != nil {
 		chart.Path = parent.Path.Child(key)
@@ -130,24 +124,24 @@ func (t *treeBuilder) chart(c *content, key string, parent *Chart) *Chart {
 	if t.charts++; c == nil || t.charts > maxCharts {
 		return chart
 	}
-	chart.Name, chart.Library, chart.External = c.base.Name(), c.isLibrary(), c.metadata.File.External
-	chart.Metadata, chart.Schema = c.metadata.File, c.files.text(schemaFile)
-	chart.Defaults, chart.Templates = c.defaults, c.templates
+	chart.Name, chart.Library, chart.External = c.Base.Name(), c.IsLibrary(), c.Metadata.File.External
+	chart.Metadata, chart.Schema = c.Metadata.File, c.File(load.SchemaFile)
+	chart.Defaults, chart.Templates = c.Defaults, c.Templates
 
-	unlisted := slices.Clone(c.subcharts)
-	for i, dependency := range c.base.Metadata.Dependencies {
-		found, key := c.subchart(dependency), cmp.Or(dependency.Alias, dependency.Name)
-		if at := slices.IndexFunc(c.subcharts, func(sub *content) bool { return sub.base.Name() == key }); found == nil && at >= 0 {
-			found = c.subcharts[at] // Helm renders it whatever its version
+	unlisted := slices.Clone(c.Subcharts)
+	for i, dependency := range c.Base.Metadata.Dependencies {
+		found, key := c.Subchart(dependency), cmp.Or(dependency.Alias, dependency.Name)
+		if at := slices.IndexFunc(c.Subcharts, func(sub *load.Chart) bool { return sub.Base.Name() == key }); found == nil && at >= 0 {
+			found = c.Subcharts[at] // Helm renders it whatever its version
 		}
-		unlisted = slices.DeleteFunc(unlisted, func(sub *content) bool { return sub == found })
+		unlisted = slices.DeleteFunc(unlisted, func(sub *load.Chart) bool { return sub == found })
 		sub := t.chart(found, key, chart)
-		sub.declare(dependency, source.Below(c.declarations, "dependencies", i))
+		sub.declare(dependency, source.Below(c.Declarations, "dependencies", i))
 		chart.Subcharts = append(chart.Subcharts, sub)
 	}
 	for _, sub := range unlisted {
-		if !slices.ContainsFunc(chart.Subcharts, func(other *Chart) bool { return other.Key == sub.base.Name() }) {
-			chart.Subcharts = append(chart.Subcharts, t.chart(sub, sub.base.Name(), chart))
+		if !slices.ContainsFunc(chart.Subcharts, func(other *Chart) bool { return other.Key == sub.Base.Name() }) {
+			chart.Subcharts = append(chart.Subcharts, t.chart(sub, sub.Base.Name(), chart))
 		}
 	}
 	return chart
@@ -184,7 +178,7 @@ func dottedPath(text string) source.Path {
 func (c *Chart) unprocessed() *chartv2.Chart {
 	metadata := chartv2.Metadata{APIVersion: chartv2.APIVersionV2, Version: "0.0.0"}
 	if !c.Absent {
-		metadata = *c.content.base.Metadata
+		metadata = *c.content.Base.Metadata
 	}
 	metadata.Name, metadata.Dependencies = c.Key, slices.Clone(metadata.Dependencies)
 	chart := &chartv2.Chart{Metadata: &metadata, Values: c.Defaults.Values}
@@ -213,7 +207,7 @@ func (c *Chart) enable(processed *chartv2.Chart) {
 func (c *Chart) runnable(p *parsed, text templates.Text) *chartv2.Chart {
 	chart := &chartv2.Chart{Metadata: c.processed.Metadata}
 	if !c.Absent {
-		chart.Files = c.content.base.Files
+		chart.Files = c.content.Base.Files
 	}
 	for _, template := range c.Templates {
 		program := p.programs[template.File]

@@ -1,11 +1,8 @@
 package helm
 
 import (
-	"bytes"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -35,8 +32,8 @@ func (r *Render) misspelt(path source.Path) (misspelling, bool) {
 	}
 	written := parent.Child(match.Name)
 	w, isSet := r.writer(written)
-	inTemplates, inChart := chart.content.mentions(match.Name)
-	_, usual := chart.content.mentions(meant)
+	inTemplates, inChart := chart.content.Mentions(match.Name)
+	_, usual := chart.content.Mentions(meant)
 	isEditable := isSet && (w.chart == nil || !w.chart.External)
 	return misspelling{written: written, meant: meant}, isEditable && inTemplates == 0 && inChart < usual
 }
@@ -60,22 +57,6 @@ func (r *Render) lackingItem(path source.Path) (source.Path, bool) {
 
 func (r *Render) keysAt(path source.Path) []string {
 	return slices.Collect(maps.Keys(source.Get[map[string]any](r.Values, path...)))
-}
-
-// mentions counts a word in the templates, and in all of the chart's own files.
-func (c *content) mentions(word string) (inTemplates, inChart int) {
-	word = strings.ToValidUTF8(word, "")
-	pattern := regexp.MustCompile(`\b` + regexp.QuoteMeta(word) + `\b`)
-	for _, f := range c.files {
-		if strings.HasPrefix(f.name, "charts/") || !bytes.Contains(f.data, []byte(word)) {
-			continue
-		}
-		count := len(pattern.FindAllIndex(f.data, -1))
-		if inChart += count; strings.HasPrefix(f.name, "templates/") {
-			inTemplates += count
-		}
-	}
-	return inTemplates, inChart
 }
 
 // misspeltOperand returns the misspelling without which an action would not fail.

@@ -70,12 +70,12 @@ func (r *Render) KubeVersion() common.KubeVersion {
 // KubeRange returns the kubeVersion of Chart.yaml, which may be empty, and the line
 // to change if it does not fit.
 func (r *Render) KubeRange() (string, source.Location) {
-	at := r.Chart.content.metadata.Locate(source.Path{"kubeVersion"}, source.Value)
+	at := r.Chart.content.Metadata.Locate(source.Path{"kubeVersion"}, source.Value)
 	if at.Span.File.External {
 		at = r.Release.Place()
 	}
-	return r.Chart.content.base.Metadata.KubeVersion, at
+	return r.Chart.content.Base.Metadata.KubeVersion, at
 }
 
 // ChartCRDs returns the objects in crds/ of the chart whose template wrote the object.
-func (w Written) ChartCRDs() []*model.Object { return objectsIn(w.manifest.chart.content.crds()) }
+func (w Written) ChartCRDs() []*model.Object { return objectsIn(w.manifest.chart.content.CRDs()) }

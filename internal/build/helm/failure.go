@@ -96,7 +96,7 @@ func (r *Render) mayLackHelpers() bool {
 			return true
 		}
 	}
-	return r.loaded.incomplete || len(r.parsed.problems) > 0 || r.Release.own.needsParent
+	return r.loaded.Incomplete || len(r.parsed.problems) > 0 || r.Release.own.needsParent
 }
 
 // isLeftToInstaller reports whether a chart refuses its own values by design. A

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/helm/layering"
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/ground/suggest"
@@ -71,7 +72,7 @@ func (f Field) ReadsMisspelling() bool {
 	if _, isSet := r.writer(path); isSet || !isNear || r.Chart.owner(path).Absent || r.isLeftBlank(path) {
 		return false
 	}
-	inTemplates, _ := r.Chart.owner(path).content.mentions(match.Name)
+	inTemplates, _ := r.Chart.owner(path).content.Mentions(match.Name)
 	return inTemplates == 0
 }
 
@@ -127,6 +128,6 @@ func (r *Render) writesBlank(writer templates.Segment) bool {
 func (r *Render) readsEmpty(writer templates.Segment) bool {
 	return slices.ContainsFunc(append(pathsOf(writer.Action.AllReads()), writer.Action.Conditions()...), func(path source.Path) bool {
 		value := r.value(path)
-		return source.IsEmpty(value) || withFloats(value) == 0.0
+		return source.IsEmpty(value) || layering.WithFloats(value) == 0.0
 	})
 }

@@ -47,21 +47,13 @@ func (r *Render) checkFunctions() (findings []model.Finding) {
 // Helm 3 reads of a file: it ignores all that follows the first document.
 func (r *Render) keepFirstDocuments(layers []Layer) []Layer {
 	for queue := []*Chart{r.Chart}; len(queue) > 0; queue = append(queue[1:], queue[0].Subcharts...) {
-		queue[0].Defaults = queue[0].Defaults.firstDocument()
+		queue[0].Defaults = queue[0].Defaults.FirstDocument()
 	}
 	layers = slices.Clone(layers)
 	for i, layer := range layers {
-		layers[i] = layer.firstDocument()
+		layers[i] = layer.FirstDocument()
 	}
 	return layers
-}
-
-func (l Layer) firstDocument() Layer {
-	if len(l.documents) > 1 {
-		l.documents = l.documents[:1]
-		l.Values, l.Origin = withFloats(l.documents[0].Data).(map[string]any), l.documents[0]
-	}
-	return l
 }
 
 // keptNull stands for a null in a chart's defaults while Helm 4 merges them.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/helm/load"
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -68,7 +69,7 @@ func (r *Render) isLeftBlank(path source.Path) bool {
 		return true
 	}
 	owner := r.Chart.owner(path)
-	defaults := owner.content.files.text(valuesFile)
+	defaults := owner.content.File(load.ValuesFile)
 	commented := regexp.MustCompile(`(?m)^\s*#\s*` + regexp.QuoteMeta(strings.ToValidUTF8(missing.Key(), "")) + `:`)
 	return defaults != nil && commented.MatchString(defaults.Text)
 }
@@ -108,7 +109,7 @@ func (r *Render) findInstallers() []*source.File {
 	for _, other := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.env.Repo.Below(dir), inventory.Containing(r.env.Repo, name))))) {
 		own := inside(dir, other)
 		isValues := snapshot.Within(dir, other) && strings.HasPrefix(own, "values")
-		if !isValues && inventory.FormatOf(other) == 0 || isValues && (!r.Defaults || own == valuesFile || own == schemaFile) {
+		if !isValues && inventory.FormatOf(other) == 0 || isValues && (!r.Defaults || own == load.ValuesFile || own == load.SchemaFile) {
 			continue
 		}
 		if file, err := r.env.Repo.File(other); err == nil && (isValues || strings.Contains(file.Text, name) && names.MatchString(file.Text)) {

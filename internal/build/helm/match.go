@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/helm/layering"
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
@@ -82,7 +83,7 @@ func sameData(value, rendered any) bool {
 	case string:
 		return value == rendered || strings.Contains(value, "{{") && !source.IsCollection(rendered)
 	}
-	return !source.IsCollection(rendered) && withFloats(value) == withFloats(rendered)
+	return !source.IsCollection(rendered) && layering.WithFloats(value) == layering.WithFloats(rendered)
 }
 
 func (m *manifest) findKey(reads []templates.Read, field source.Path) (source.Path, bool) {
@@ -200,8 +201,8 @@ func (m *manifest) copiedFile(writer templates.Segment, find func(string) (int, 
 		printed[strings.TrimSpace(line)] = true
 	}
 	most := 0
-	for _, f := range m.chart.content.base.Files {
-		file := m.chart.content.files.text(f.Name)
+	for _, f := range m.chart.content.Base.Files {
+		file := m.chart.content.File(f.Name)
 		at, found := find(file.Text)
 		if !found {
 			continue

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"weak"
 
+	"github.com/kval-lint/kval-lint/internal/build/helm/load"
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/once"
@@ -31,38 +32,38 @@ type parseCache struct {
 	kept     *parsed
 }
 
-func (l *loaded) parse() *parsed {
-	cache := &l.parseCache
+func (p *Package) parse() *parsed {
+	cache := &p.parseCache
 	cache.Lock()
 	defer cache.Unlock()
 	if held := cache.first.Value(); held != nil {
 		return held
 	}
-	p := &parsed{programs: map[*source.File]*templates.Program{}}
-	for _, next := range l.charts {
-		p.add(next.chart, &loader{loaded: &loaded{}, archive: next.archive})
+	fresh := &parsed{programs: map[*source.File]*templates.Program{}}
+	for _, next := range p.Load().Charts {
+		fresh.add(next)
 	}
-	if cache.first = weak.Make(p); cache.isParsed {
-		cache.kept = p
+	if cache.first = weak.Make(fresh); cache.isParsed {
+		cache.kept = fresh
 	}
 	cache.isParsed = true
-	return p
+	return fresh
 }
 
-func (p *parsed) add(c *content, l *loader) {
-	for _, template := range c.templates {
+func (p *parsed) add(c *load.Chart) {
+	for _, template := range c.Templates {
 		// A file comes twice if two subcharts share a library.
-		if c.isLibrary() && !template.isHelper() || p.programs[template.File] != nil {
+		if c.IsLibrary() && !template.IsHelper() || p.programs[template.File] != nil {
 			continue
 		}
 		switch program, failure := p.templates.Parse(template.File); {
 		case failure == nil:
 			p.programs[template.File] = program
 		case failure.OverLimit:
-			l.report(model.RuleLimit, failure.Span, failure.Message)
+			p.problems = append(p.problems, c.OnArchive(model.Finding{Rule: model.RuleLimit, Span: failure.Span, Message: failure.Message}))
 		default:
-			l.report(ruleTemplate, failure.Span, "the template does not parse: "+failure.Message)
+			message := "the template does not parse: " + failure.Message
+			p.problems = append(p.problems, c.OnArchive(model.Finding{Rule: ruleTemplate, Span: failure.Span, Message: message}))
 		}
 	}
-	p.problems = append(p.problems, l.problems...)
 }

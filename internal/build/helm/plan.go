@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/helm/load"
 	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -19,7 +20,6 @@ import (
 
 // The rules that building a chart can report, beside those in package model.
 var (
-	ruleChart    = model.Documented("invalid-chart")
 	ruleTemplate = model.Documented("template-error")
 	ruleRequired = model.ForAuthors("required-value")
 )
@@ -30,21 +30,8 @@ type Builder struct{ env job.Env }
 // New returns a builder. What it loads is kept in the snapshot's memo.
 func New(env job.Env) *Builder { return &Builder{env: env} }
 
-type foldersKey struct{}
-
 // folders lists the repository's charts, subcharts included.
-func (b *Builder) folders() []string { return foldersIn(b.env.Repo) }
-
-func foldersIn(files *snapshot.Files) []string {
-	return snapshot.Fact(files, foldersKey{}, func(files *snapshot.Files) (folders []string) {
-		for _, name := range inventory.Called(files, chartFile) {
-			if !isManifest(files, name) {
-				folders = append(folders, path.Dir(name))
-			}
-		}
-		return folders
-	})
-}
+func (b *Builder) folders() []string { return load.Folders(b.env.Repo) }
 
 // Plan claims the repository's charts, and adds a job for each way to render
 // each root chart. It loads and renders nothing.
@@ -55,7 +42,7 @@ func (b *Builder) Plan(plan *job.Plan) {
 		claim(plan, dir)
 		if !b.isPartOfAnother(dir) {
 			roots = append(roots, dir)
-			for _, input := range b.Local(plan.Repo, dir).linked {
+			for _, input := range b.Local(plan.Repo, dir).Linked {
 				dependedOn[input] = true
 			}
 		}
@@ -85,35 +72,19 @@ func (b *Builder) Plan(plan *job.Plan) {
 	}
 }
 
-// isManifest tells a Kubernetes object that happens to be called Chart.yaml.
-func isManifest(files *snapshot.Files, name string) bool {
-	fields := fieldsIn(files, name)
-	return fields["kind"] != nil && fields["metadata"] != nil && fields["name"] == nil
-}
-
 // isObject tells an object that is kept among a chart's values files, such as a
 // Secret that its tests need.
 func isObject(files *snapshot.Files, dir, name string) bool {
 	if file, err := files.File(name); err != nil || !strings.Contains("\n"+file.Text, "\napiVersion:") {
 		return false
 	}
-	fields := fieldsIn(files, name)
-	return fields["apiVersion"] != nil && fields["kind"] != nil && fieldsIn(files, path.Join(dir, valuesFile))["kind"] == nil
+	fields := load.FieldsIn(files, name)
+	return fields["apiVersion"] != nil && fields["kind"] != nil && load.FieldsIn(files, path.Join(dir, load.ValuesFile))["kind"] == nil
 }
 
 func isTemplate(files *snapshot.Files, name string) bool {
 	file, err := files.File(name)
 	return err == nil && inventory.IsTemplate(file)
-}
-
-// fieldsIn returns a file's first document. Loading the chart reports any fault.
-func fieldsIn(files *snapshot.Files, name string) map[string]any {
-	if file, err := files.File(name); err == nil {
-		if documents := source.ParseYAML(file); len(documents) > 0 {
-			return documents[0].Fields()
-		}
-	}
-	return nil
 }
 
 // isPartOfAnother reports whether a chart is a subchart, or the output of a template.
@@ -124,7 +95,7 @@ func (b *Builder) isPartOfAnother(dir string) bool {
 }
 
 var chartParts = []string{
-	chartFile, "Chart.lock", requirementsFile, "requirements.lock", "templates", "crds", "files", "ci", "tests", "charts",
+	load.ChartFile, "Chart.lock", load.RequirementsFile, "requirements.lock", "templates", "crds", "files", "ci", "tests", "charts",
 }
 
 // claim takes the files that are Helm's. Anything else in the folder stays what
@@ -185,7 +156,7 @@ type jobKey struct {
 }
 
 func (b *Builder) keepJob(set model.ValueSet, own authored) *job.Job {
-	id := strings.Join(append([]string{path.Join(set.Chart, chartFile)}, set.Files...), " + ")
+	id := strings.Join(append([]string{path.Join(set.Chart, load.ChartFile)}, set.Files...), " + ")
 	if own == (authored{}) {
 		id += " (settings)"
 	}
@@ -198,7 +169,7 @@ func (b *Builder) keepJob(set model.ValueSet, own authored) *job.Job {
 
 func (b *Builder) newJob(set model.ValueSet, own authored) *job.Job {
 	files := b.env.Repo
-	planned := &job.Job{Home: path.Join(set.Chart, chartFile), Inputs: slices.Clone(set.Files)}
+	planned := &job.Job{Home: path.Join(set.Chart, load.ChartFile), Inputs: slices.Clone(set.Files)}
 	release := Release{Package: b.Local(files, set.Chart), Unit: set.Chart, own: own}
 	for i, name := range set.Files {
 		separator := " and "
@@ -207,7 +178,7 @@ func (b *Builder) newJob(set model.ValueSet, own authored) *job.Job {
 		}
 		release.Unit += separator + inside(set.Chart, name)
 	}
-	if name := source.Get[string](fieldsIn(files, planned.Home), "name"); model.Placeholder(name) != "" || isTemplate(files, planned.Home) {
+	if name := source.Get[string](load.FieldsIn(files, planned.Home), "name"); model.Placeholder(name) != "" || isTemplate(files, planned.Home) {
 		planned.Planned = model.Purpose{Use: model.NotApplied, Evidence: planned.Home + " has a placeholder, so the chart is a skeleton"}
 	}
 	if len(set.Sets) > 0 {
@@ -217,7 +188,7 @@ func (b *Builder) newJob(set model.ValueSet, own authored) *job.Job {
 	planned.At = release.At
 	if release.Package == nil {
 		message := fmt.Sprintf("the configuration has values for %q, but no chart is there", set.Chart)
-		planned.Build = job.Report(model.At(release.Place(), ruleChart, message)).Build
+		planned.Build = job.Report(model.At(release.Place(), load.RuleChart, message)).Build
 		return planned
 	}
 	planned.Inputs, planned.Opaque = append(planned.Inputs, release.Package.Inputs...), release.Package.Opaque
@@ -245,7 +216,7 @@ func (b *Builder) withValues(release Release, set model.ValueSet) (Release, []mo
 		release.At = source.Location{Span: b.env.Repo.Head(name)}
 		layer, found := Layer{Origin: release.At, Unknown: true}, []model.Finding(nil)
 		if file, err := b.env.Repo.File(name); err != nil {
-			found = []model.Finding{unreadable(release.Place().Span, err)}
+			found = []model.Finding{load.Unreadable(release.Place().Span, err)}
 		} else {
 			layer, found = ReadLayer(file)
 			if len(found) > 0 && release.own != (authored{}) && inventory.IsTemplate(file) {

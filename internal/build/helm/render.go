@@ -14,6 +14,8 @@ import (
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
+	"github.com/kval-lint/kval-lint/internal/build/helm/layering"
+	"github.com/kval-lint/kval-lint/internal/build/helm/load"
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/build/jsonschema"
@@ -85,7 +87,7 @@ type Render struct {
 	Incomplete bool
 
 	env    job.Env
-	loaded *loaded
+	loaded *load.Result
 	parsed *parsed
 	input  templates.Input
 	// isProbe is set when origins are to stay in the templates.
@@ -109,11 +111,11 @@ func (*Render) StageName() string { return "render" }
 // Render builds a release. The unit's stage is a *Render, unless the chart
 // itself does not load.
 func (b *Builder) Render(ctx context.Context, release Release) *model.Unit {
-	chart := release.Package.load()
-	held := chart.parse()
+	chart := release.Package.Load()
+	held := release.Package.parse()
 	defer runtime.KeepAlive(held) // until the render holds it
-	unit := &model.Unit{Name: release.Unit, Problems: slices.Concat(chart.problems, held.problems)}
-	if chart.root == nil {
+	unit := &model.Unit{Name: release.Unit, Problems: slices.Concat(chart.Problems, held.problems)}
+	if chart.Root == nil {
 		return unit
 	}
 	r, problems := newRender(b.env, release)
@@ -128,13 +130,13 @@ func (b *Builder) Render(ctx context.Context, release Release) *model.Unit {
 		unit.Objects = r.objects()
 		unit.Problems = slices.Concat(unit.Problems, r.checkKubeRange(), r.checkFunctions(), r.failures(), r.checkManifests())
 	} else if r.Chart.Library && release.own == (authored{}) {
-		unit.Problems = append(unit.Problems, model.At(release.Place(), ruleChart, "a library chart cannot be installed"))
+		unit.Problems = append(unit.Problems, model.At(release.Place(), load.RuleChart, "a library chart cannot be installed"))
 	}
 	unit.Stages, unit.Problems = []model.Stage{r}, append(unit.Problems, r.repeatedValues()...)
 	for chart := range r.Chart.enabled() {
 		if !chart.Absent && !release.SkipCRDs {
-			unit.Documents = append(unit.Documents, chart.content.crds()...)
-			unit.Objects = append(unit.Objects, objectsIn(chart.content.crds())...)
+			unit.Documents = append(unit.Documents, chart.content.CRDs()...)
+			unit.Objects = append(unit.Objects, objectsIn(chart.content.CRDs())...)
 		}
 	}
 	return unit
@@ -142,14 +144,14 @@ func (b *Builder) Render(ctx context.Context, release Release) *model.Unit {
 
 // newRender lays out the charts and merges the values.
 func newRender(env job.Env, release Release) (*Render, []model.Finding) {
-	r := &Render{Release: release, Defaults: release.own.defaults, env: env, loaded: release.Package.load()}
+	r := &Render{Release: release, Defaults: release.own.defaults, env: env, loaded: release.Package.Load()}
 	r.violations, r.secrets = sync.OnceValue(r.checkSchemas), sync.OnceValue(r.findSecrets)
 	r.installers = sync.OnceValue(r.findInstallers)
 	if r.parsed = new(parsed); !release.seeksCRDs {
-		r.parsed = r.loaded.parse()
+		r.parsed = r.Release.Package.parse()
 	}
 	var tree treeBuilder
-	root := tree.chart(r.loaded.root, r.loaded.root.base.Name(), nil)
+	root := tree.chart(r.loaded.Root, r.loaded.Root.Base.Name(), nil)
 	if tree.charts > maxCharts {
 		return r, []model.Finding{model.At(release.Place(), model.RuleLimit, fmt.Sprintf("the chart has more than the limit of %d subcharts", maxCharts))}
 	}
@@ -163,7 +165,7 @@ func newRender(env job.Env, release Release) (*Render, []model.Finding) {
 	if r.isHelm3() {
 		release.Layers = r.keepFirstDocuments(release.Layers)
 	}
-	overrides, layers, problems := mergeLayers(release.Layers)
+	overrides, layers, problems := layering.Merge(release.Layers)
 	r.Layers = layers
 	r.Incomplete = slices.ContainsFunc(layers, func(layer Layer) bool { return layer.Unknown })
 	r.guardOrigins()
@@ -174,7 +176,7 @@ func newRender(env job.Env, release Release) (*Render, []model.Finding) {
 }
 
 func replacedDefaults(replacements []Layer) Layer {
-	values, layers, _ := mergeLayers(replacements) // they are files, so none can fail
+	values, layers, _ := layering.Merge(replacements) // they are files, so none can fail
 	origin := source.OriginFunc(func(path source.Path, part source.Part) source.Location {
 		for _, layer := range slices.Backward(layers[1:]) {
 			if _, isSet := path.Lookup(layer.Values); isSet {
@@ -233,10 +235,10 @@ func (r *Render) explainMerge(err error) model.Finding {
 		chart := queue[0]
 		if writer, isSet := r.writer(chart.Path); isSet && strings.HasPrefix(err.Error(), "type mismatch on "+chart.Key+":") {
 			message := fmt.Sprintf("%q holds the values of a subchart, so it must be a map", chart.Key)
-			return model.At(r.locateIn(writer, chart.Path, source.Value), ruleChart, message)
+			return model.At(r.locateIn(writer, chart.Path, source.Value), load.RuleChart, message)
 		}
 	}
-	return model.At(r.Release.Place(), ruleChart, "Helm cannot merge the values of the chart and its subcharts")
+	return model.At(r.Release.Place(), load.RuleChart, "Helm cannot merge the values of the chart and its subcharts")
 }
 
 func (r *Render) run(ctx context.Context) {

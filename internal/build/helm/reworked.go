@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/helm/layering"
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -95,7 +96,7 @@ func (m *manifest) findReworkedCollection(field source.Path, rendered any) (sour
 
 // findReworkedScalar finds the value or key that is a field's text, or else a part of it.
 func (m *manifest) findReworkedScalar(field source.Path, rendered any) (source.Path, source.Part, bool) {
-	text := fmt.Sprint(withFloats(rendered))
+	text := fmt.Sprint(layering.WithFloats(rendered))
 	isWhole := func(piece string) bool { return piece == text }
 	isOddPart := func(piece string) bool {
 		return piece != text && unusual.MatchString(piece) && strings.Contains(text, piece)
@@ -105,7 +106,7 @@ func (m *manifest) findReworkedScalar(field source.Path, rendered any) (source.P
 	}
 	for _, matches := range []func(string) bool{isWhole, isOddPart, isLongPart} {
 		asValue := func(_ source.Path, value any) bool {
-			return value != nil && !source.IsCollection(value) && matches(fmt.Sprint(withFloats(value)))
+			return value != nil && !source.IsCollection(value) && matches(fmt.Sprint(layering.WithFloats(value)))
 		}
 		if path, found := m.search(field, asValue, func(path source.Path) bool { return m.changes(m.withValueChanged(path), field) }); found {
 			return path, source.Value, true
@@ -187,7 +188,7 @@ func (r *Render) failsWithoutUnknowns(s stop) bool {
 	source.Walk(r.Values, nil, func(path source.Path, value any) {
 		if text, _ := value.(string); model.Placeholder(text) != "" && r.isUnknown(path) {
 			original, _ := r.overridden(path)
-			setPath(values, path, original)
+			layering.SetPath(values, path, original)
 			holdsUnknown = true
 		}
 	})

@@ -13,7 +13,7 @@ func (c *Chart) CompiledSchema() *jsonschema.File {
 	if c.Absent {
 		return nil
 	}
-	return c.content.schema()
+	return c.content.Schema()
 }
 
 // checkSchemas returns what the schemas refuse, with paths from the top.

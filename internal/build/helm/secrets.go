@@ -138,7 +138,7 @@ func (r *Render) Secrets() secret.Known {
 	}
 	for _, layer := range r.Layers {
 		if add(layer, nil); layer.Sensitive {
-			for _, document := range layer.documents {
+			for _, document := range layer.Documents {
 				known.Spans = append(known.Spans, document.File.Span(document.Start, document.End))
 			}
 		}

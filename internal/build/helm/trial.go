@@ -127,7 +127,7 @@ func (r *Render) isSameValue(read, other source.Path) bool {
 type Break struct {
 	// Switches are those of the trial that lead to it.
 	Switches Switches
-	// WantsValue is set if a value that is empty has a part in it.
+	// WantsValue is set if another value may mend it.
 	WantsValue bool
 	// Findings places and words it.
 	Findings func() []model.Finding
@@ -149,6 +149,9 @@ func (t *Trial) Breaks() (breaks []Break) {
 			wantsValue = r.mayLackHelpers() || len(s.operands) > 0 && wantsValue
 		} else if s.Action.OutOfScope != "" {
 			wantsValue = false
+		}
+		if _, isInValue := r.failedString(s); isInValue || !s.Action.Site.InFile() {
+			wantsValue = true // the text that tpl fails on is only a default
 		}
 		findings := func() []model.Finding { return []model.Finding{r.explain(s)} }
 		breaks = append(breaks, Break{t.switchesTo(r.Chart.withTemplate(s.Template), s.Action.Guard), wantsValue, findings, s.Template})

@@ -157,7 +157,7 @@ func (r *Render) repeatedValues() []model.Finding {
 	}
 	var findings []model.Finding
 	for _, layer := range layers {
-		for _, document := range layer.documents {
+		for _, document := range layer.Documents {
 			findings = append(findings, model.RepeatedKeys(document)...)
 		}
 	}

@@ -1,4 +1,4 @@
-package helm
+package load
 
 import (
 	"encoding/json"
@@ -16,13 +16,13 @@ import (
 )
 
 // describingFiles are those that Helm decodes to learn about a chart.
-var describingFiles = []string{chartFile, requirementsFile, "Chart.lock", "requirements.lock"}
+var describingFiles = []string{ChartFile, RequirementsFile, "Chart.lock", "requirements.lock"}
 
 // readMetadata has Helm load a chart but for its values, templates and
 // subcharts, which are loaded apart so that each fault has its own place.
-func (l *loader) readMetadata(c *content, head source.Span) bool {
-	if c.files.text(chartFile) == nil {
-		l.report(ruleChart, head, "Helm takes this for a chart, but it has no Chart.yaml")
+func (l *loader) readMetadata(c *Chart, head source.Span) bool {
+	if c.files.text(ChartFile) == nil {
+		l.report(RuleChart, head, "Helm takes this for a chart, but it has no Chart.yaml")
 		return false
 	}
 	documents := map[string]*source.Document{}
@@ -33,17 +33,17 @@ func (l *loader) readMetadata(c *content, head source.Span) bool {
 				return false
 			}
 		}
-		if f.name != valuesFile && !strings.HasPrefix(f.name, "templates/") && !strings.HasPrefix(f.name, "charts/") {
+		if f.name != ValuesFile && !strings.HasPrefix(f.name, "templates/") && !strings.HasPrefix(f.name, "charts/") {
 			given = append(given, &archive.BufferedFile{Name: f.name, Data: f.data})
 		}
 	}
-	c.metadata, c.declarations = documents[chartFile], documents[chartFile]
-	if requirements := documents[requirementsFile]; requirements != nil {
-		c.declarations = requirements
+	c.Metadata, c.Declarations = documents[ChartFile], documents[ChartFile]
+	if requirements := documents[RequirementsFile]; requirements != nil {
+		c.Declarations = requirements
 	}
 
 	var err error
-	if c.base, err = helmloader.LoadFiles(given); err != nil {
+	if c.Base, err = helmloader.LoadFiles(given); err != nil {
 		l.add(c.explainMetadata(err, documents))
 		return false
 	}
@@ -70,16 +70,16 @@ func generatedChart(at source.Span) model.Finding {
 	return model.Finding{Rule: model.RuleNotChecked, Span: at, Message: "the chart is not rendered, because another tool must first fill in this placeholder"}
 }
 
-func (l *loader) checkChartAPI(c *content) bool {
-	version := c.base.Metadata.APIVersion
+func (l *loader) checkChartAPI(c *Chart) bool {
+	version := c.Base.Metadata.APIVersion
 	if version == chartv2.APIVersionV1 || version == chartv2.APIVersionV2 {
 		return true
 	}
-	at := c.metadata.Locate(source.Path{"apiVersion"}, source.Value).Span
+	at := c.Metadata.Locate(source.Path{"apiVersion"}, source.Value).Span
 	if version == "v3" {
 		l.report(model.RuleNotChecked, at, "the chart is not rendered, because apiVersion v3 is still experimental in Helm")
 	} else {
-		l.report(ruleChart, at, fmt.Sprintf("a chart's apiVersion must be v1 or v2, not %q", version))
+		l.report(RuleChart, at, fmt.Sprintf("a chart's apiVersion must be v1 or v2, not %q", version))
 	}
 	return false
 }
@@ -97,8 +97,8 @@ var metadataWords = []struct{ helm, field, plain string }{
 	{"more than one dependency", "dependencies", "two dependencies have the same name or alias; give this one an alias of its own"},
 }
 
-func (c *content) explainMetadata(err error, documents map[string]*source.Document) model.Finding {
-	document := c.metadata
+func (c *Chart) explainMetadata(err error, documents map[string]*source.Document) model.Finding {
+	document := c.Metadata
 	for _, name := range describingFiles {
 		if strings.HasPrefix(err.Error(), "cannot load "+name) {
 			document = documents[name]
@@ -113,20 +113,20 @@ func (c *content) explainMetadata(err error, documents map[string]*source.Docume
 		}
 		field := source.Path{words.field}
 		if words.field == "dependencies" {
-			document, field = c.declarations, field.Child(c.firstBadDependency())
+			document, field = c.Declarations, field.Child(c.firstBadDependency())
 		}
 		at := document.Locate(field, source.Value).Span
 		if model.Placeholder(source.Get[string](document.Data, field...)) != "" {
 			return generatedChart(at)
 		}
-		return model.Finding{Rule: ruleChart, Span: at, Message: words.plain}
+		return model.Finding{Rule: RuleChart, Span: at, Message: words.plain}
 	}
-	return model.Finding{Rule: ruleChart, Span: document.File.LineSpan(1), Message: "Helm cannot load the chart: " + err.Error()}
+	return model.Finding{Rule: RuleChart, Span: document.File.LineSpan(1), Message: "Helm cannot load the chart: " + err.Error()}
 }
 
-func (c *content) firstBadDependency() int {
+func (c *Chart) firstBadDependency() int {
 	sofar := chartv2.Metadata{APIVersion: chartv2.APIVersionV2, Name: "chart", Version: "1.0.0"}
-	for i, dependency := range c.base.Metadata.Dependencies {
+	for i, dependency := range c.Base.Metadata.Dependencies {
 		if sofar.Dependencies = append(sofar.Dependencies, dependency); sofar.Validate() != nil {
 			return i
 		}
@@ -146,5 +146,5 @@ func explainMismatch(document *source.Document, mismatch *json.UnmarshalTypeErro
 		subject = fmt.Sprintf("%q", mismatch.Field)
 	}
 	message := fmt.Sprintf("Helm cannot read %s, because it finds %s where it needs something else", subject, jsonWords[mismatch.Value])
-	return model.Finding{Rule: ruleChart, Span: document.Locate(field, source.Value).Span, Message: message}
+	return model.Finding{Rule: RuleChart, Span: document.Locate(field, source.Value).Span, Message: message}
 }

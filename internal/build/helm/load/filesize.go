@@ -1,4 +1,4 @@
-package helm
+package load
 
 import (
 	"fmt"
@@ -20,6 +20,6 @@ func (l *loader) checkSizes(files fileList, folder place) {
 		if folder.files != nil {
 			message += "; if the chart does not read it, list it in .helmignore"
 		}
-		l.report(ruleChart, f.head(), message)
+		l.report(RuleChart, f.head(), message)
 	}
 }

@@ -1,4 +1,4 @@
-package helm
+package load
 
 import (
 	"fmt"
@@ -18,13 +18,11 @@ import (
 const (
 	// maxChartDepth bounds charts within charts, and so an archive that holds itself.
 	maxChartDepth = 20
-	// maxCharts bounds the subcharts of one render. Aliases multiply at every level.
-	maxCharts = 1000
 )
 
 // addSubcharts loads what is in charts/, and then what `helm dependency build`
 // would put there.
-func (l *loader) addSubcharts(c *content, folder place) {
+func (l *loader) addSubcharts(c *Chart, folder place) {
 	broken := false
 	vendored := c.files.below("charts")
 	seen := map[string]bool{}
@@ -40,32 +38,32 @@ func (l *loader) addSubcharts(c *content, folder place) {
 		seen[name] = true
 		subchart := l.vendored(f, name, vendored, folder)
 		if broken = broken || subchart == nil; subchart != nil {
-			c.subcharts = append(c.subcharts, subchart)
+			c.Subcharts = append(c.Subcharts, subchart)
 		}
 	}
-	for i, dependency := range c.base.Metadata.Dependencies {
+	for i, dependency := range c.Base.Metadata.Dependencies {
 		// Helm takes a packaged chart as complete, and so does a broken charts/.
-		if folder.files == nil || broken || c.hasVendored(dependency, len(seen)) || c.subchart(dependency) != nil {
+		if folder.files == nil || broken || c.hasVendored(dependency, len(seen)) || c.Subchart(dependency) != nil {
 			continue
 		}
 		key := "name"
 		if dependency.Version != "" && l.store.Absence(c.locked(dependency)).Lacks == remote.Version {
 			key = "version"
 		}
-		at := c.declarations.Locate(source.Path{"dependencies", i, key}, source.Value).Span
+		at := c.Declarations.Locate(source.Path{"dependencies", i, key}, source.Value).Span
 		if subchart := l.dependency(c.locked(dependency), dependency.Version, folder, at); subchart != nil {
-			c.subcharts = append(c.subcharts, subchart)
+			c.Subcharts = append(c.Subcharts, subchart)
 		}
 	}
-	l.incomplete = l.incomplete || broken
+	l.Incomplete = l.Incomplete || broken
 }
 
-func (l *loader) vendored(first file, name string, vendored fileList, parent place) *content {
+func (l *loader) vendored(first file, name string, vendored fileList, parent place) *Chart {
 	if path.Ext(name) == ".tgz" && first.name == name {
 		return l.packed(first.data, first.head())
 	}
 	if first.name == name {
-		l.report(ruleChart, first.head(), `Helm refuses a file in charts/ that is not a chart; move it, or start its name with "_"`)
+		l.report(RuleChart, first.head(), `Helm refuses a file in charts/ that is not a chart; move it, or start its name with "_"`)
 		return nil
 	}
 	folder := place{}
@@ -77,14 +75,14 @@ func (l *loader) vendored(first file, name string, vendored fileList, parent pla
 
 // hasVendored reports whether one of the first subcharts, those from charts/, has
 // the dependency's name. Helm asks no more than that.
-func (c *content) hasVendored(dependency *chartv2.Dependency, count int) bool {
-	return slices.ContainsFunc(c.subcharts[:count], func(sub *content) bool { return sub.base.Name() == dependency.Name })
+func (c *Chart) hasVendored(dependency *chartv2.Dependency, count int) bool {
+	return slices.ContainsFunc(c.Subcharts[:count], func(sub *Chart) bool { return sub.Base.Name() == dependency.Name })
 }
 
-// subchart returns the chart that meets a dependency, or nil.
-func (c *content) subchart(dependency *chartv2.Dependency) *content {
-	for _, sub := range c.subcharts {
-		if sub.base.Name() == dependency.Name && chartutil.IsCompatibleRange(dependency.Version, sub.base.Metadata.Version) {
+// Subchart returns the chart that meets a dependency, or nil.
+func (c *Chart) Subchart(dependency *chartv2.Dependency) *Chart {
+	for _, sub := range c.Subcharts {
+		if sub.Base.Name() == dependency.Name && chartutil.IsCompatibleRange(dependency.Version, sub.Base.Metadata.Version) {
 			return sub
 		}
 	}
@@ -92,13 +90,13 @@ func (c *content) subchart(dependency *chartv2.Dependency) *content {
 }
 
 // locked returns where a dependency is, at the version that the lock file chose.
-func (c *content) locked(dependency *chartv2.Dependency) remote.Chart {
+func (c *Chart) locked(dependency *chartv2.Dependency) remote.Chart {
 	ref := remote.Chart{Repository: dependency.Repository, Name: dependency.Name, Version: dependency.Version}
 	if alias, isAlias := strings.CutPrefix(ref.Repository, "alias:"); isAlias {
 		ref.Repository = "@" + alias
 	}
-	if c.base.Lock != nil {
-		for _, chosen := range c.base.Lock.Dependencies {
+	if c.Base.Lock != nil {
+		for _, chosen := range c.Base.Lock.Dependencies {
 			if chosen != nil && chosen.Name == dependency.Name && chartutil.IsCompatibleRange(dependency.Version, chosen.Version) {
 				ref.Version = chosen.Version
 			}
@@ -110,16 +108,16 @@ func (c *content) locked(dependency *chartv2.Dependency) remote.Chart {
 // dependency loads a dependency that is not in charts/, or says at its
 // declaration why it cannot. Until it is fetched, a chart of the repository in its
 // range of versions stands in for it.
-func (l *loader) dependency(ref remote.Chart, versions string, parent place, at source.Span) *content {
+func (l *loader) dependency(ref remote.Chart, versions string, parent place, at source.Span) *Chart {
 	missing := fmt.Sprintf("dependency %q is not in charts/", ref.Name)
 	rest := "; the chart is checked without it"
 	if other, isLocal := parent.dependency(ref.Repository); isLocal && slices.Contains(l.open, other) {
-		l.report(ruleChart, at, fmt.Sprintf("dependency %q leads back to this chart", ref.Name))
+		l.report(RuleChart, at, fmt.Sprintf("dependency %q leads back to this chart", ref.Name))
 		return nil
 	} else if isLocal {
 		return l.local(other)
 	}
-	standIn := func() *content {
+	standIn := func() *Chart {
 		chart, found := parent.standIn(ref.Name, versions)
 		if other := (place{parent.files, chart.dir}); found && !slices.Contains(l.open, other) {
 			rest = fmt.Sprintf("; version %s in %s stands in for it", chart.version, chart.dir)

@@ -1,4 +1,4 @@
-package helm
+package load
 
 import (
 	"bytes"
@@ -65,7 +65,8 @@ func (f file) head() source.Span {
 	return (&source.File{Path: text.Path, External: text.External}).Span(0, 0)
 }
 
-func unreadable(at source.Span, err error) model.Finding {
+// Unreadable reports why a file could not be read.
+func Unreadable(at source.Span, err error) model.Finding {
 	if pathError, isPath := errors.AsType[*fs.PathError](err); isPath {
 		err = pathError.Err
 	}
@@ -122,12 +123,12 @@ func (l *loader) readFolder(at place) (fileList, bool) {
 	reader := &folderReader{loader: l, tree: at.files, ignored: ignore.Empty()}
 	if rules, err := at.files.File(path.Join(at.name, ignore.HelmIgnore)); err == nil {
 		if reader.ignored, err = ignore.Parse(strings.NewReader(rules.Text)); err != nil {
-			l.report(ruleChart, badIgnoreRule(rules), "Helm refuses this pattern: "+err.Error())
+			l.report(RuleChart, badIgnoreRule(rules), "Helm refuses this pattern: "+err.Error())
 		}
 	}
 	reader.ignored.AddDefaults()
 	if err := reader.walk(at.name, "", nil); err != nil {
-		l.problems = append(l.problems, unreadable(at.files.Head(path.Join(at.name, chartFile)), err))
+		l.Problems = append(l.Problems, Unreadable(at.files.Head(path.Join(at.name, ChartFile)), err))
 		return nil, false
 	}
 	reader.files.sort()
@@ -166,8 +167,8 @@ func (r *folderReader) walk(dir, name string, open []string) error {
 		if errors.Is(err, errTooLarge) {
 			return err
 		} else if err != nil {
-			r.incomplete = true
-			r.problems = append(r.problems, unreadable(r.tree.Head(actual), err))
+			r.Incomplete = true
+			r.Problems = append(r.Problems, Unreadable(r.tree.Head(actual), err))
 		}
 	}
 	return nil

@@ -1,4 +1,4 @@
-package helm
+package load
 
 import (
 	"path"
@@ -24,8 +24,8 @@ type publishedKey struct{}
 func publishedIn(files *snapshot.Files) map[string][]published {
 	return snapshot.Fact(files, publishedKey{}, func(files *snapshot.Files) map[string][]published {
 		charts := map[string][]published{}
-		for _, dir := range foldersIn(files) {
-			metadata := fieldsIn(files, path.Join(dir, chartFile))
+		for _, dir := range Folders(files) {
+			metadata := FieldsIn(files, path.Join(dir, ChartFile))
 			name := source.Get[string](metadata, "name")
 			isNamesake := func(dependency any) bool { return source.Get[string](dependency, "name") == name }
 			if version, isText := metadata["version"].(string); isText {
@@ -37,8 +37,8 @@ func publishedIn(files *snapshot.Files) map[string][]published {
 }
 
 func dependenciesOf(at place) (dependencies []any) {
-	for _, file := range []string{chartFile, requirementsFile} {
-		dependencies = append(dependencies, source.Get[[]any](fieldsIn(at.files, path.Join(at.name, file)), "dependencies")...)
+	for _, file := range []string{ChartFile, RequirementsFile} {
+		dependencies = append(dependencies, source.Get[[]any](FieldsIn(at.files, path.Join(at.name, file)), "dependencies")...)
 	}
 	return dependencies
 }
@@ -58,4 +58,14 @@ func (p place) standIn(name, versions string) (found published, isFound bool) {
 		}
 	}
 	return found, isFound
+}
+
+// Named returns the folder of a tree's first chart with a name and exact version.
+func Named(files *snapshot.Files, name, version string) (dir string, found bool) {
+	for _, chart := range publishedIn(files)[name] {
+		if chart.version == version {
+			return chart.dir, true
+		}
+	}
+	return "", false
 }

@@ -1,4 +1,6 @@
-package helm
+// Package layering reads the values that go over a chart's defaults, and merges them
+// as Helm's command line does.
+package layering
 
 import (
 	"fmt"
@@ -8,7 +10,6 @@ import (
 	helmloader "helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/strvals"
 
-	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -37,8 +38,8 @@ type Layer struct {
 	// but for {{ }}, which charts pass to tpl.
 	UnknownPaths []source.Path
 
-	// documents are those of a file, which may repeat keys.
-	documents []*source.Document
+	// Documents are those of a file, which may repeat keys.
+	Documents []*source.Document
 }
 
 // A Set is an expression in the grammar of Helm's --set flags.
@@ -66,16 +67,16 @@ const (
 	SetLiteral
 )
 
-// ReadLayer reads a values file, or a string made a file by source.Embed, as
+// Read reads a values file, or a string made a file by source.Embed, as
 // Helm does: its documents are merged in order. If it has problems, the layer
 // is Unknown, so that the chart can still be checked.
-func ReadLayer(file *source.File) (Layer, []model.Finding) {
+func Read(file *source.File) (Layer, []model.Finding) {
 	head := source.OriginFunc(func(source.Path, source.Part) source.Location {
 		return source.Location{Span: file.LineSpan(1), Trust: source.Enclosing}
 	})
-	layer := Layer{Values: map[string]any{}, Origin: head, documents: source.ParseYAML(file)}
+	layer := Layer{Values: map[string]any{}, Origin: head, Documents: source.ParseYAML(file)}
 	var problems []model.Finding
-	for _, document := range layer.documents {
+	for _, document := range layer.Documents {
 		switch {
 		case document.Err != nil:
 			finding := model.SyntaxFinding(document.Err)
@@ -84,8 +85,8 @@ func ReadLayer(file *source.File) (Layer, []model.Finding) {
 		case document.Fields() == nil:
 			problems = append(problems, model.At(document.Locate(nil, source.Value), model.RuleSyntax, "values must be a map of keys to values"))
 		default:
-			layer.Values = helmloader.MergeMaps(layer.Values, withFloats(document.Data).(map[string]any))
-			layer.Origin = lastWriter(layer.documents)
+			layer.Values = helmloader.MergeMaps(layer.Values, WithFloats(document.Data).(map[string]any))
+			layer.Origin = lastWriter(layer.Documents)
 		}
 	}
 	if len(problems) > 0 {
@@ -110,21 +111,21 @@ func lastWriter(documents []*source.Document) source.Origin {
 	})
 }
 
-// withFloats copies decoded data, with every number as Helm reads it from YAML.
-func withFloats(data any) any {
+// WithFloats copies decoded data, with every number as Helm reads it from YAML.
+func WithFloats(data any) any {
 	switch data := data.(type) {
 	case int64:
 		return float64(data)
 	case []any:
 		items := make([]any, len(data))
 		for i, item := range data {
-			items[i] = withFloats(item)
+			items[i] = WithFloats(item)
 		}
 		return items
 	case map[string]any:
 		fields := make(map[string]any, len(data))
 		for key, value := range data {
-			fields[key] = withFloats(value)
+			fields[key] = WithFloats(value)
 		}
 		return fields
 	}
@@ -134,15 +135,9 @@ func withFloats(data any) any {
 // unknownText stands in for a value that a layer sets but cannot tell.
 const unknownText = "${unknown}"
 
-// CheckLayers returns the faults that Helm finds in layers whatever the chart is.
-func CheckLayers(layers []Layer) []model.Finding {
-	_, _, problems := mergeLayers(layers)
-	return problems
-}
-
-// mergeLayers merges layers as Helm's command line does, and returns them each
+// Merge merges layers as Helm's command line does, and returns them each
 // with Values of its own.
-func mergeLayers(layers []Layer) (merged map[string]any, resolved []Layer, problems []model.Finding) {
+func Merge(layers []Layer) (merged map[string]any, resolved []Layer, problems []model.Finding) {
 	merged, resolved = map[string]any{}, slices.Clone(layers)
 	for i := range resolved {
 		layer := &resolved[i]
@@ -150,13 +145,13 @@ func mergeLayers(layers []Layer) (merged map[string]any, resolved []Layer, probl
 			problems = append(problems, layer.applySet(merged)...)
 			continue
 		}
-		layer.Values = withFloats(layer.Values).(map[string]any)
+		layer.Values = WithFloats(layer.Values).(map[string]any)
 		for _, path := range layer.UnknownPaths {
 			if _, isSet := path.Lookup(layer.Values); !isSet {
-				setPath(layer.Values, path, unknownText)
+				SetPath(layer.Values, path, unknownText)
 			}
 		}
-		merged = helmloader.MergeMaps(merged, templates.Copy(layer.Values))
+		merged = helmloader.MergeMaps(merged, WithFloats(layer.Values).(map[string]any))
 	}
 	return merged, resolved, problems
 }
@@ -224,8 +219,8 @@ func (s *Set) parseInto(values map[string]any) error {
 	return strvals.ParseInto(s.Expression, values)
 }
 
-// setPath sets a value, making the maps on the way. It leaves lists as long as they are.
-func setPath(data any, path source.Path, value any) {
+// SetPath sets a value, making the maps on the way. It leaves lists as long as they are.
+func SetPath(data any, path source.Path, value any) {
 	if len(path) == 0 {
 		return
 	}
@@ -236,13 +231,22 @@ func setPath(data any, path source.Path, value any) {
 		} else if fields[key] == nil {
 			fields[key] = map[string]any{}
 		}
-		setPath(fields[key], path[1:], value)
+		SetPath(fields[key], path[1:], value)
 	}
 	items, _ := data.([]any)
 	if index, isIndex := path[0].(int); isIndex && index < len(items) {
 		if len(path) == 1 {
 			items[index] = value
 		}
-		setPath(items[index], path[1:], value)
+		SetPath(items[index], path[1:], value)
 	}
+}
+
+// FirstDocument returns the layer without the later documents of its file.
+func (l Layer) FirstDocument() Layer {
+	if len(l.Documents) > 1 {
+		l.Documents = l.Documents[:1]
+		l.Values, l.Origin = WithFloats(l.Documents[0].Data).(map[string]any), l.Documents[0]
+	}
+	return l
 }
