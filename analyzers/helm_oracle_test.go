@@ -38,10 +38,14 @@ func TestOracleHelm(t *testing.T) {
 		t.Run(f.Name, func(t *testing.T) {
 			root, findings := f.Dir(t), run(t, f.Files, engine.Options{})
 			for _, job := range planCharts(f.Files).Jobs {
-				unit := job.Unit(t.Context())
+				unit := job.Unit(t.Context()).Copy()
+				unit.Deployment = &job.Deployment
 				t.Run(unit.Name, func(t *testing.T) {
 					if foundIn(findings, unit, "missing-input", "not-checked") {
 						t.Skip("helm would need what is not in the fixture")
+					}
+					if own, loads := model.StageOf[*helm.Render](unit); loads && own.Chart.Library {
+						t.Skip("a library is only checked, and nobody installs it")
 					}
 					render := helmTemplate(t, "helm", root, job, unit)
 					output, err := render()
@@ -74,7 +78,7 @@ func TestOracleHelm3(t *testing.T) {
 				unit := job.Unit(t.Context())
 				t.Run(unit.Name, func(t *testing.T) {
 					own, loads := model.StageOf[*helm.Render](unit)
-					if !loads || own.Incomplete || foundIn(findings, unit, "missing-input", "not-checked", "invalid-schema", "chart-kube-version") {
+					if !loads || own.Incomplete || own.Chart.Library || foundIn(findings, unit, "missing-input", "not-checked", "invalid-schema", "chart-kube-version") {
 						t.Skip("the chart is refused, or left out, before the versions differ")
 					}
 					release := own.Release
