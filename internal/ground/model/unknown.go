@@ -8,10 +8,10 @@ import (
 
 // placeholder matches text that another tool replaces before the object is
 // applied: ${X}, $(X), ($x), ((x)), $X, {{x}}, <name>, {X_Y}, __X__, %X%, @x@, SOPS ciphertext,
-// and the [NAME] and dots of manuals.
+// and what a person is to replace: [NAME], dots and "change_me".
 var placeholder = regexp.MustCompile(`\$\{[^}]+\}|\$\([\w.-]+\)|\$[A-Z_][A-Z0-9_]+|^\$\w+$|\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|#\{[^}]+\}|` +
 	`<[A-Za-z][\w .:/#|-]*>|\{[A-Z][A-Z0-9]*_[A-Z0-9_]+\}|__[A-Z][A-Z0-9_]*__|^__\w+__$|%[A-Z][A-Z0-9_]+%|@[A-Za-z][\w.]+@|^\(.*\$\w.*\)$|^ENC\[.*\]$|^\$\(.+\)$|^\(\([\w./-]+\)\)$|` +
-	`\[[A-Z][A-Z0-9_-]{2,}\]|^\.\.\.|\.\.\.\s*$`)
+	`\[[A-Z][A-Z0-9_-]{2,}\]|^\.\.\.|\.\.\.\s*$|(?i:\b(override|change|replace|fill)_me\b)`)
 
 // Placeholder returns the first part of text that stands for a value which is
 // filled in later, or "". Builders pass on what they cannot know as ${name}.
