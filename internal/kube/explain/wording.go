@@ -77,8 +77,8 @@ func (w *wording) faults(rejections field.ErrorList, warnings []string) []Fault 
 		}
 		if w.isPlaceholder(p) && !w.lost.explains(p, w.custom) {
 			faults = append(faults, unknowable(p.path.Existing(w.object.Data), p.part))
-			w.shape.lost = append(w.shape.lost, p.path)
-			w.lost.add(p.path)
+			w.shape.lost = append(w.shape.lost, p.target())
+			w.lost.add(p.target())
 		} else {
 			known = append(known, p)
 		}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -49,7 +50,9 @@ func (a *Answer) blameGates(kind *api.Kind, data map[string]any) {
 		without, _ := try(gate)
 		refused := refusedFields(without.Rejections)
 		allowed = slices.DeleteFunc(allowed, func(err *field.Error) bool {
-			if refused[err.Field] && !gates.state(gate).named {
+			// A gate called Relaxed... adds no feature. It stages a later release's looser
+			// syntax, and a name that needs it is far likelier a slip.
+			if refused[err.Field] && !gates.state(gate).named && !strings.HasPrefix(string(gate), "Relaxed") {
 				a.AllowedBy[err] = string(gate)
 			}
 			return refused[err.Field]
