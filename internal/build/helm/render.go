@@ -257,7 +257,7 @@ func (r *Render) Probe(ctx context.Context, values map[string]any) ([]*model.Obj
 	if probe.Values == nil {
 		return nil, errors.New("the values cannot be merged")
 	}
-	probe.isProbe = true
+	probe.isProbe, probe.input.Detail = true, templates.TraceNone
 	probe.run(ctx)
 	var stops []error
 	for _, failure := range probe.result.Failures {

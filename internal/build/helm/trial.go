@@ -55,7 +55,7 @@ func (r *Render) try(ctx context.Context, switches Switches, only []string) *Tri
 	if tried.Values == nil {
 		return nil
 	}
-	tried.input.Only, tried.input.Untraced = only, true
+	tried.input.Only, tried.input.Detail = only, templates.TraceStops
 	tried.result = templates.Run(ctx, tried.input)
 	t := &Trial{Switches: switches, render: tried, fields: map[source.Span]Field{}}
 	// The output is not kept for other renders, as they would not write it.

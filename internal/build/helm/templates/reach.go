@@ -27,7 +27,7 @@ func (p *pass) reachable() map[*body]bool {
 			if b.name == rootName {
 				key = path.Base(name)
 			}
-			if named[key] = append(named[key], b); b.name == rootName && p.input.runs(name) && !strings.HasPrefix(key, "_") {
+			if named[key] = append(named[key], b); b.name == rootName && p.input.runs(name) && !p.skip(name) && !strings.HasPrefix(key, "_") {
 				pending, reached[b] = append(pending, b), true
 			}
 		}

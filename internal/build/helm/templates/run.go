@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"text/template"
@@ -43,9 +45,21 @@ type Input struct {
 	Time time.Duration
 	// Only, if set, holds the templates to run.
 	Only []string
-	// Untraced gives just the first refusal in each template, and without its Action.
-	Untraced bool
+	// Detail says which failures are traced to their Action, at a pass for each.
+	Detail Detail
 }
+
+// A Detail is how much a run finds out about its failures.
+type Detail int
+
+const (
+	// TraceAll traces every failure.
+	TraceAll Detail = iota
+	// TraceStops gives just the first refusal in a template that goes on, untraced.
+	TraceStops
+	// TraceNone leaves the failures that stop a template untraced too.
+	TraceNone
+)
 
 func (i Input) runs(template string) bool { return i.Only == nil || slices.Contains(i.Only, template) }
 
@@ -119,11 +133,12 @@ func Run(ctx context.Context, input Input) *Result {
 			r.Failures = []Failure{{Kind: OverLimit, Message: overItems}}
 			return r
 		case failure == nil:
-			for name := range output {
-				if skip(name) && !r.stopped[name] {
+			input.Chart(func(name string, _ *Program, _ source.Path) []byte {
+				if skip(name) && !r.stopped[name] && !strings.HasPrefix(path.Base(name), "_") {
 					r.LeftOut++
 				}
-			}
+				return nil
+			})
 			maps.DeleteFunc(output, func(name, _ string) bool { return skip(name) })
 			r.Output = output
 			for _, refusal := range next.refused {

@@ -56,7 +56,7 @@ func (t *trace) refusalsIn(name string) []Failure {
 // traceRefusals finds all of a template's refusals, given its first. Tracing costs
 // more than running, and if it passes a limit the first still stands.
 func (r *Result) traceRefusals(first Failure) []Failure {
-	if r.input.Untraced {
+	if r.input.Detail != TraceAll {
 		return []Failure{first}
 	}
 	if traced := r.trace(first.Template).refusalsIn(first.Template); len(traced) > 0 {
@@ -67,6 +67,9 @@ func (r *Result) traceRefusals(first Failure) []Failure {
 
 // traceFailure finds the action at which a template failed.
 func (r *Result) traceFailure(failure Failure) []Failure {
+	if r.input.Detail == TraceNone {
+		return []Failure{failure}
+	}
 	traced := r.traceAlone(failure.Template)
 	if traced.failure == nil || traced.failure.Message != failure.Message {
 		traced = r.traceWith(r.input, failure.Template)
