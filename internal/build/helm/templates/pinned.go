@@ -35,6 +35,7 @@ func pinned(sprig template.FuncMap) template.FuncMap {
 		"randInt":     func(least, _ int) int { return least },
 		"uuidv4":      func() string { return "aaaaaaaa-aaaa-4aaa-aaaa-aaaaaaaaaaaa" },
 		"shuffle":     func(text string) string { return text },
+		"dict":        withPinnedKeys(sprig["dict"].(func(...any) map[string]any)),
 		"keys":        sortedKeys,
 		"values":      sortedValues,
 
@@ -78,6 +79,20 @@ func encryptWithZeroIV(password, text string) (string, error) {
 	sealed := slices.Concat(make([]byte, aes.BlockSize), []byte(text), slices.Repeat([]byte{byte(padding)}, padding))
 	cipher.NewCBCEncrypter(block, sealed[:aes.BlockSize]).CryptBlocks(sealed[aes.BlockSize:], sealed[aes.BlockSize:])
 	return base64.StdEncoding.EncodeToString(sealed), nil
+}
+
+// withPinnedKeys is for a dict whose pairs are out of step, so that the top scope
+// is a key. Sprig would spell it out, with addresses and every byte of .Files.
+func withPinnedKeys(dict func(...any) map[string]any) func(...any) map[string]any {
+	return func(pairs ...any) map[string]any {
+		for i := 0; i < len(pairs); i += 2 {
+			if isScope(fieldsOf(pairs[i])) {
+				pairs = slices.Clone(pairs)
+				pairs[i] = "map[Values:map[]]"
+			}
+		}
+		return dict(pairs...)
+	}
 }
 
 func sortedKeys(dicts ...map[string]any) []string {
