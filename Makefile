@@ -6,7 +6,7 @@ STAMP = -X github.com/kval-lint/kval-lint/driver.version=$(VERSION)
 # Linking Kubernetes is slow, so only the packages with such tests are named.
 ORACLE_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build oracle' .)))
 
-.PHONY: build test golden race lint oracle bench tables dist
+.PHONY: build test golden race lint oracle accuracy bench tables dist
 
 build: ## bin/kval-lint
 	go build -o bin/kval-lint ./cmd/kval-lint
@@ -14,8 +14,9 @@ build: ## bin/kval-lint
 test: ## unit tests, fixtures and end-to-end scripts; needs only Go
 	go test -timeout 30m ./...
 
-golden: ## record the findings of every fixture, after a change that is meant to alter them
+golden: ## record the findings of every fixture and the list of rules, after a change that is meant to alter them
 	go test -vet=off ./analyzers -run '^TestFindingsInFull$$' -update
+	go test -vet=off ./rulesdocs -update
 
 race: ## the fixtures and end-to-end scripts under the race detector; needs a C compiler
 	CGO_ENABLED=1 go test -race -vet=off -timeout 40m ./analyzers ./driver
@@ -31,6 +32,9 @@ lint: ## needs golangci-lint, actionlint and shellcheck
 
 oracle: ## replay the fixtures against the real tools; see docs/accuracy.md
 	.ci/with-apiserver go test -count=1 -p 1 -tags oracle -run '^TestOracle' $(ORACLE_PACKAGES)
+
+accuracy: ## compare verdicts on planted faults with a real server; see docs/accuracy.md
+	.ci/with-apiserver go test -count=1 -v -tags oracle -run '^TestAccuracy$$' ./analyzers
 
 bench: ## time whole runs on generated repositories
 	go test -run '^$$' -bench . -benchtime 3x -benchmem ./analyzers

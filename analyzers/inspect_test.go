@@ -67,7 +67,7 @@ func TestListAccountsForEveryFileAndRenderKeepsEveryField(t *testing.T) {
 			t.Fatal(err)
 		}
 		listed := map[string]inspect.File{}
-		for _, file := range inspect.List(e, nil, result).Files {
+		for _, file := range inspect.List(t.Context(), e, nil, result).Files {
 			listed[file.Path] = file
 		}
 		for name, content := range f.Files {

@@ -20,14 +20,19 @@ func kubectl(input string, args ...string) (string, error) {
 	return string(output), err
 }
 
+// needOracle keeps a test from reaching whichever cluster kubectl defaults to.
+func needOracle(t *testing.T) {
+	t.Helper()
+	if context, _ := exec.Command("kubectl", "config", "current-context").Output(); strings.TrimSpace(string(context)) != "oracle" {
+		t.Fatal("kubectl's context is not the oracle's; run this through make")
+	}
+}
+
 // TestOracleAPIServer sends each document to a real server, which must refuse
 // exactly those for which the fixture wants an error. What a deployer.yaml deploys
 // is applied server-side.
 func TestOracleAPIServer(t *testing.T) {
-	// The test installs and deletes CRDs, so it must never reach whatever kubectl defaults to.
-	if context, _ := exec.Command("kubectl", "config", "current-context").Output(); strings.TrimSpace(string(context)) != "oracle" {
-		t.Fatal("kubectl's context is not the oracle's; run this through `make oracle`")
-	}
+	needOracle(t)
 	for _, f := range fixture.Load(t, "manifests") {
 		t.Run(f.Name, func(t *testing.T) {
 			var documents []*source.Document

@@ -113,7 +113,7 @@ func (p *program) explainCommand() *cobra.Command {
 			if err := p.rules.Check(args[0]); err != nil {
 				return err
 			}
-			command.Println(strings.TrimSpace(p.rules[args[0]].Help))
+			command.Println(laidOut(strings.TrimSpace(p.rules[args[0]].Help), p.stdout))
 			return nil
 		},
 	}

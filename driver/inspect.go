@@ -49,7 +49,7 @@ func (s *session) list(ctx context.Context, format string) error {
 	if err != nil {
 		return err
 	}
-	listing := inspect.List(e, s.options.Targets, result)
+	listing := inspect.List(ctx, e, s.options.Targets, result)
 	if format == report.Text {
 		return s.print([]byte(listing.Text(s.options.Targets, s.workspace.Display)))
 	}

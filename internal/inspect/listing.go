@@ -4,12 +4,14 @@ package inspect
 
 import (
 	"cmp"
+	"context"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/kval-lint/kval-lint/internal/build/helm"
 	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -26,6 +28,8 @@ type Listing struct {
 	// Units come each after its parent, and Files are sorted by path.
 	Units []Unit `json:"units"`
 	Files []File `json:"files"`
+	// NeverRendered are the templates that write no object with any values tried.
+	NeverRendered []string `json:"neverRendered,omitempty"`
 }
 
 // A Unit is what is applied together.
@@ -82,8 +86,8 @@ type File struct {
 }
 
 // List describes the result of checking some targets.
-func List(e *engine.Engine, targets []model.Target, result *engine.Result) *Listing {
-	listing := &Listing{Version: listingVersion, Units: []Unit{}, Files: []File{}}
+func List(ctx context.Context, e *engine.Engine, targets []model.Target, result *engine.Result) *Listing {
+	listing := &Listing{Version: listingVersion, Units: []Unit{}, Files: []File{}, NeverRendered: neverRendered(ctx, e, result.Units)}
 	readers, gaps := map[string][]engine.Checked{}, map[string][]Gap{}
 	for _, checked := range result.Units {
 		unit := newUnit(checked)
@@ -194,4 +198,25 @@ func roleOf(name string, reader engine.Checked) (role, evidence string) {
 		return "an input of a chart", "Helm reads it to render " + reader.Name
 	}
 	return "an input of a build", "the build of " + cmp.Or(reader.Name, reader.ID) + " reads it"
+}
+
+func neverRendered(ctx context.Context, e *engine.Engine, units []engine.Checked) []string {
+	// idle counts the renders in which a template wrote nothing, less all that read it.
+	idle := map[string]int{}
+	for _, checked := range units {
+		render, isRender := model.StageOf[*helm.Render](e.Unit(checked.Job))
+		if !isRender {
+			continue
+		}
+		for _, name := range checked.Sources(e.Files()) {
+			idle[name]--
+		}
+		for _, template := range render.Unrendered(ctx) {
+			if !template.IsTried && !template.File.External {
+				idle[template.File.Path]++
+			}
+		}
+	}
+	maps.DeleteFunc(idle, func(_ string, balance int) bool { return balance < 0 })
+	return slices.Sorted(maps.Keys(idle))
 }

@@ -35,6 +35,11 @@ func (l *Listing) Text(targets []model.Target, display func(path string) string)
 		p.tree(l.Units)
 		p.totals(l.Files)
 	}
+	for _, name := range l.NeverRendered {
+		if len(named) < len(targets) || slices.Contains(targets, model.Target{Path: name}) {
+			p.line(0, "never rendered: %s; a values file in ci/ can reach it", display(name))
+		}
+	}
 	return p.String()
 }
 
