@@ -111,8 +111,8 @@ func TestTheVerdictAgreesWithTheThreshold(t *testing.T) {
 }
 
 func TestManyNotesAreCutShortUnlessVerbose(t *testing.T) {
-	r := reportOn("a.yaml", "b: always", "wrong", slices.Repeat([]model.Level{model.Note}, notesPerRule+2)...)
-	if got := encodedAs(t, Text, r); strings.Count(got, "wrong") != notesPerRule || !strings.Contains(got, "and 2 more notes") {
+	r := reportOn("a.yaml", "b: always", "wrong", slices.Repeat([]model.Level{model.Note}, briefFindings+2)...)
+	if got := encodedAs(t, Text, r); strings.Count(got, "wrong") != 1 || !strings.Contains(got, "and 4 more like it") {
 		t.Errorf("got\n%s", got)
 	}
 	r.Verbose = true
