@@ -31,6 +31,7 @@ func CheckApply(data map[string]any) field.ErrorList {
 	if source.Get[[]any](data, "metadata", "managedFields") != nil {
 		rejections = append(rejections, field.Forbidden(field.NewPath("metadata", "managedFields"), "server-side apply refuses an object that brings its own"))
 	}
+	strategies() // installs the last groups, which must not happen while the scheme is read
 	header := &unstructured.Unstructured{Object: map[string]any{"apiVersion": data["apiVersion"], "kind": data["kind"]}}
 	if gvk := header.GroupVersionKind(); !legacyscheme.Scheme.Recognizes(gvk) || gvk.Group == "apiextensions.k8s.io" || gvk.Group == "apiregistration.k8s.io" {
 		// The schemas lack these, and any kind's will do for the metadata.
