@@ -2,6 +2,8 @@ package job
 
 import (
 	"context"
+	"fmt"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,18 +28,28 @@ type Env struct {
 	Workers int
 }
 
-// InParallel calls do for each index below count, until the context ends.
+// InParallel calls do for each index below count, until the context ends. A panic
+// is passed on to the caller, which could not recover it in another goroutine.
 func (e Env) InParallel(ctx context.Context, count int, do func(i int)) {
 	var next atomic.Int64
 	var group sync.WaitGroup
+	var failure atomic.Pointer[string]
 	for range min(max(e.Workers, 1), count) {
 		group.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					failure.CompareAndSwap(nil, new(fmt.Sprintf("%v\n%s", cause, debug.Stack())))
+					next.Store(int64(count))
+				}
+			}()
 			for i := next.Add(1) - 1; i < int64(count) && ctx.Err() == nil; i = next.Add(1) - 1 {
 				do(int(i))
 			}
 		})
 	}
-	group.Wait()
+	if group.Wait(); failure.Load() != nil {
+		panic(*failure.Load())
+	}
 }
 
 // Memo is snapshot.Memo for a result that is computed with an Env.
