@@ -6,7 +6,7 @@ STAMP = -X github.com/kval-lint/kval-lint/driver.version=$(VERSION)
 # Linking Kubernetes is slow, so only the packages with such tests are named.
 ORACLE_PACKAGES = $(sort $(dir $(shell grep -rl --include='*_test.go' '^//go:build oracle' .)))
 
-.PHONY: build test golden race lint oracle accuracy bench tables dist
+.PHONY: build test golden race lint oracle accuracy bench tables dist vscode
 
 build: ## bin/kval-lint
 	go build -o bin/kval-lint ./cmd/kval-lint
@@ -45,3 +45,9 @@ tables: ## regenerate the kinds and fields of each Kubernetes version, and of po
 
 dist: ## dist/kval-lint, built as a release is
 	go build -trimpath -ldflags '-s -w $(STAMP)' -o dist/kval-lint ./cmd/kval-lint
+
+# It is built in a hidden folder, where the go command does not search node_modules for packages.
+vscode: ## dist/kval-lint.vsix, the extension for VS Code; needs Node 20 or later
+	mkdir -p dist .tools/vscode
+	cp docs/editors/vscode/* .tools/vscode/
+	cd .tools/vscode && npm install --no-audit --no-fund && npm run package -- --out "$(CURDIR)/dist/kval-lint.vsix"

@@ -3,6 +3,7 @@ package driver
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/kval-lint/kval-lint/internal/engine"
@@ -52,7 +53,12 @@ func (p *program) open(flags *inputFlags, paths []string) (*session, error) {
 			space.Targets = append(space.Targets, model.Target{Path: name, Deleted: true})
 		}
 	}
-	s := &session{program: p, workspace: space, saved: snapshot.New(space.Root.FS())}
+	return p.openIn(space, space.Root.FS(), flags)
+}
+
+// openIn reads a workspace's settings from its saved files.
+func (p *program) openIn(space *workspace.Workspace, saved fs.FS, flags *inputFlags) (s *session, err error) {
+	s = &session{program: p, workspace: space, saved: snapshot.New(saved)}
 	if s.config, err = s.readConfig(flags); err != nil {
 		return nil, err
 	}

@@ -31,6 +31,9 @@ func (d disk) recordPath(ref Ref) string {
 	return filepath.Join(string(d), "v1", "refs", digest([]byte(ref.key())))
 }
 
+// RecordsDir returns the folder that changes whenever a download is stored.
+func (c *Cache) RecordsDir() string { return filepath.Dir(c.disk.recordPath(File{})) }
+
 func (d disk) blobPath(name string) string {
 	return filepath.Join(string(d), "v1", "blobs", filepath.Base(name))
 }
