@@ -61,7 +61,7 @@ linters:
             - github.com/kval-lint/kval-lint/internal/build
             - github.com/kval-lint/kval-lint/internal/deploy
         scope:
-          files: ["**/internal/scope/**", "!$test"]
+          files: ["**/internal/scope/**", "**/internal/change/**", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/kval-lint/kval-lint/}]
           allow:
@@ -70,6 +70,7 @@ linters:
             - github.com/kval-lint/kval-lint/internal/kube
             - github.com/kval-lint/kval-lint/internal/build
             - github.com/kval-lint/kval-lint/internal/deploy
+            - github.com/kval-lint/kval-lint/internal/change
             - github.com/kval-lint/kval-lint/internal/scope
         engine:
           files: ["**/internal/engine/**", "!$test"]
@@ -81,6 +82,7 @@ linters:
             - github.com/kval-lint/kval-lint/internal/kube
             - github.com/kval-lint/kval-lint/internal/build
             - github.com/kval-lint/kval-lint/internal/deploy
+            - github.com/kval-lint/kval-lint/internal/change
             - github.com/kval-lint/kval-lint/internal/scope
             - github.com/kval-lint/kval-lint/internal/engine
         findings:

@@ -26,6 +26,9 @@ inputs:
   only-new:
     description: Whether to leave out the findings that the base of the pull request or push already has.
     default: "false"
+  compare:
+    description: Whether to check a pull request as an update of its merge base, and show in the summary what it changes.
+    default: "true"
   upload-sarif:
     description: "Whether to upload to code scanning, which needs the permission security-events: write."
     default: "false"
@@ -101,6 +104,7 @@ runs:
       env:
         BINARY: ${{ steps.release.outputs.binary || steps.build.outputs.binary }}
         BASE_COMMIT: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+        MERGE_TARGET: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
         CACHE_DIR: ${{ steps.cache.outputs.dir }}
         CACHE_PREFIX: ${{ steps.cache.outputs.prefix }}
         RESTORED_KEY: ${{ steps.restore.outputs.cache-matched-key }}
@@ -111,6 +115,7 @@ runs:
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_FETCH: ${{ inputs.fetch }}
         INPUT_ONLY_NEW: ${{ inputs.only-new }}
+        INPUT_COMPARE: ${{ inputs.compare }}
         INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
         INPUT_ARGS: ${{ inputs.args }}
 

@@ -21,6 +21,7 @@ import (
 	"github.com/kval-lint/kval-lint/analyzers/syntax"
 	"github.com/kval-lint/kval-lint/analyzers/unknownfield"
 	"github.com/kval-lint/kval-lint/analyzers/unusedvalues"
+	"github.com/kval-lint/kval-lint/analyzers/updates"
 	"github.com/kval-lint/kval-lint/analyzers/valuepaths"
 	"github.com/kval-lint/kval-lint/analyzers/values"
 	"github.com/kval-lint/kval-lint/analyzers/valuesschema"
@@ -45,6 +46,7 @@ func All() []*analysis.Analyzer {
 		syntax.Analyzer,
 		unknownfield.Analyzer,
 		unusedvalues.Analyzer,
+		updates.Analyzer,
 		valuepaths.Analyzer,
 		values.Analyzer,
 		valuesschema.Analyzer,

@@ -235,6 +235,39 @@ func TestActionOnlyNew(t *testing.T) {
 	h.run(map[string]string{"only-new": "true"}).want(t, lintStep, "check out with fetch-depth: 0")
 }
 
+func TestActionComparesAPullRequestWithItsMergeBase(t *testing.T) {
+	const frozen = goodConfigMap + "immutable: true\ndata:\n  mode: "
+	h := newHosted(t, nil)
+	origin := remotetest.NewGitRepository(t, nil)
+	git := func(args ...string) string { return remotetest.Git(t, origin.Dir, args...) }
+	git("config", "uploadpack.allowReachableSHA1InWant", "true")
+	remotetest.Commit(t, origin.Dir, map[string]string{"web.yaml": frozen + "slow\n"})
+	git("switch", "--create", "change")
+	head := remotetest.Commit(t, origin.Dir, map[string]string{"web.yaml": frozen + "fast\n"})
+	git("switch", "main")
+	target := remotetest.Commit(t, origin.Dir, map[string]string{"later/web.yaml": goodConfigMap})
+
+	h.workspace = t.TempDir()
+	remotetest.Git(t, h.workspace, "clone", "--depth=1", "--branch=change", origin.CloneURL, ".")
+	h.env = append(h.env, "GITHUB_REF=refs/pull/7/merge", "GITHUB_SHA="+target, "GITHUB_REPOSITORY=team/shop")
+	h.context["github.event.pull_request.base.sha"] = target
+	run := h.run(nil)
+	run.want(t, "", "::warning file=web.yaml,line=7,")
+	wantText(t, run.summary, "rejected-update", "1 object changed.", `"slow" → "fast"`, "/team/shop/blob/"+head+"/web.yaml#L7)")
+	wantText(t, readText(t, run.outputs["sarif"]), "cannot change data.mode")
+
+	for _, inputs := range []map[string]string{{"compare": "false"}, {"compare": "false", "only-new": "true"}} {
+		if run = h.run(inputs); run.outputs["warnings"] != "0" || strings.Contains(run.summary, "What changes") {
+			t.Errorf("with %v the summary is\n%s", inputs, run.summary)
+		}
+	}
+
+	h.context["github.event.pull_request.base.sha"] = strings.Repeat("a", 40)
+	run = h.run(nil)
+	run.want(t, "", "::warning title=kval-lint::The merge base cannot be had", "checked 1 object")
+	wantText(t, run.summary, "was not checked as an update", "passed")
+}
+
 func TestActionFindsTheReleaseOfItsRevision(t *testing.T) {
 	h := newHosted(t, nil)
 	remotetest.Git(t, h.source.Dir, "tag", "v1")

@@ -91,9 +91,17 @@ func (s *session) outsidePaths(name string) baseline.Baseline {
 
 // writeBaseline records the findings, which then count as known.
 func (s *session) writeBaseline(ctx context.Context, found *outcome, name string) error {
-	recorded := baseline.Of(found.findings, baseline.Identify)
+	var lasting, passing []model.Finding
+	for _, finding := range found.findings {
+		if finding.Rule.IsOfChange() {
+			passing = append(passing, finding)
+		} else {
+			lasting = append(lasting, finding)
+		}
+	}
+	recorded := baseline.Of(lasting, baseline.Identify)
 	kept := 0
-	_, unmet := s.outsidePaths(name).Subtract(found.findings, s.rules)
+	_, unmet := s.outsidePaths(name).Subtract(lasting, s.rules)
 	for identity, count := range unmet {
 		kept += count
 		recorded[identity] += count
@@ -105,11 +113,11 @@ func (s *session) writeBaseline(ctx context.Context, found *outcome, name string
 	if err := s.workspace.WriteFile(name, encoded); err != nil {
 		return err
 	}
-	action := fmt.Sprintf("wrote %s to %s", report.Count(len(found.findings), "finding"), name)
+	action := fmt.Sprintf("wrote %s to %s", report.Count(len(lasting), "finding"), name)
 	if kept > 0 {
 		action += fmt.Sprintf(", and kept %d from other paths", kept)
 	}
 	found.summary.Actions = append(found.summary.Actions, action)
-	found.findings, found.summary.InBaseline = nil, len(found.findings)
+	found.findings, found.summary.InBaseline = passing, len(lasting)
 	return nil
 }

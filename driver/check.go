@@ -30,6 +30,7 @@ func (p *program) check(ctx context.Context, flags *checkFlags, paths []string) 
 		return err
 	}
 	r := s.report(found, flags.verbose)
+	s.completeMarkdown(r, found, outputs)
 	if err := s.write(ctx, r, outputs); err != nil {
 		return err
 	}

@@ -80,7 +80,7 @@ func newCommand(console console, analyzers []*analysis.Analyzer) (*cobra.Command
 			command.Flags().AddGoFlag(&flag.Flag{Name: analyzer.Name + "." + f.Name, Usage: f.Usage, Value: f.Value, DefValue: f.DefValue})
 		})
 	}
-	command.AddCommand(p.listCommand(), p.renderCommand(), p.fetchCommand(), p.lspCommand(), p.rulesCommand(), p.explainCommand(), versionCommand())
+	command.AddCommand(p.listCommand(), p.renderCommand(), p.changesCommand(), p.fetchCommand(), p.lspCommand(), p.rulesCommand(), p.explainCommand(), versionCommand())
 	return command, nil
 }
 

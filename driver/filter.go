@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 
+	"github.com/kval-lint/kval-lint/internal/change"
 	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/findings/report"
 	"github.com/kval-lint/kval-lint/internal/findings/rules"
@@ -18,6 +19,8 @@ type outcome struct {
 	files    []*source.File
 	deployed map[string]bool
 	summary  report.Summary
+	// change is nil in a run without a base.
+	change *change.Comparison
 	// withheld is set once the edits are proved.
 	withheld []prove.Withheld
 }
@@ -32,7 +35,7 @@ func (s *session) lint(ctx context.Context, options engine.Options) (*outcome, e
 	if err != nil {
 		return nil, err
 	}
-	found := &outcome{files: result.Files, deployed: result.Deployed, summary: report.Summary{Counts: result.Counts, ByRule: map[string]int{}}}
+	found := &outcome{change: result.Change, files: result.Files, deployed: result.Deployed, summary: report.Summary{Counts: result.Counts, ByRule: map[string]int{}}}
 	for _, finding := range result.Findings {
 		found.summary.ByRule[finding.Rule.ID]++
 	}

@@ -39,6 +39,7 @@ type checkFlags struct {
 	formats                   []string
 	verbose, fix, diff        bool
 	baseline, newFromRev      optionalString
+	base                      optionalString
 	writeBaseline             string
 	cpuProfile, memProfile    string
 }
@@ -96,6 +97,7 @@ func (f *checkFlags) register(command *cobra.Command, known rules.Set) {
 	set.BoolVar(&f.verbose, "verbose", false, "show every note in full")
 	set.Var(&f.baseline, "baseline", "leave out the findings that are in `FILE`")
 	set.StringVar(&f.writeBaseline, "write-baseline", "", "record the findings in `FILE`")
+	set.Var(&f.base, "base", "check the files as an update of the git revision `REV` (default: that of --new-from-rev)")
 	set.Var(&f.newFromRev, "new-from-rev", "leave out the findings that the git revision `REV` has")
 	set.BoolVar(&f.fix, "fix", false, "repair what can surely be repaired, then report the rest")
 	set.BoolVar(&f.diff, "diff", false, "print what --fix would change, and change nothing")

@@ -92,14 +92,9 @@ func TestUsersTextStaysText(t *testing.T) {
 		}
 	}
 
-	_, table, _ := strings.Cut(outputs["markdown"], "| --- |\n")
-	for row := range strings.Lines(table) {
-		if cells := strings.Count(row, "|") - strings.Count(row, `\|`) - 1; cells != 4 {
-			t.Errorf("%q has %d cells", row, cells)
-		}
-		if markup := strings.ReplaceAll(withoutCodeSpans(row), "<br>", ""); markup != "| error |  |  |  |\n" {
-			t.Errorf("outside its code spans, %q holds %q", row, markup)
-		}
+	// A block's fences pair up as those of a span do.
+	if markup := strings.Fields(withoutCodeSpans(outputs["markdown"])); strings.Join(markup, " ") != "## kval-lint failed: 3 errors ### **error** **error** ### **error**" {
+		t.Errorf("outside its code, the summary holds %q", markup)
 	}
 }
 

@@ -18,6 +18,8 @@ type known struct {
 	baseline baseline.Baseline
 	// revision is nil without --new-from-rev.
 	revision *revision.Tree
+	// base is what the run is an update of, if anything.
+	base *revision.Tree
 	// inRevision is nil until there is a finding to compare with it.
 	inRevision baseline.Baseline
 }
@@ -33,17 +35,30 @@ func (s *session) openKnown(flags *checkFlags) (k *known, err error) {
 		return nil, err
 	}
 	if flags.newFromRev.given {
-		k.revision, err = revision.Open(s.workspace.Root, flags.newFromRev.value)
+		if k.revision, err = revision.Open(s.workspace.Root, flags.newFromRev.value); err != nil {
+			return nil, flagError("new-from-rev", err)
+		}
 	}
-	return k, flagError("new-from-rev", err)
+	switch {
+	case !flags.base.given, flags.base == flags.newFromRev:
+		k.base = k.revision
+	case flags.base.value != "":
+		k.base, err = revision.Open(s.workspace.Root, flags.base.value)
+	}
+	return k, flagError("base", err)
 }
 
 // newFindings runs the engine over a state of the repository, and leaves out the
 // known findings.
 func (s *session) newFindings(ctx context.Context, files fs.FS, k *known) (*outcome, error) {
 	options := s.options
-	options.FS = files
+	if options.FS = files; k.base != nil {
+		options.Base = k.base
+	}
 	found, err := s.lint(ctx, options)
+	if err == nil && k.base != nil {
+		err = k.base.Err()
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -33,10 +33,12 @@ cache_key() {
   if [[ $key != "$RESTORED_KEY" ]]; then echo "$key"; fi
 }
 
+is_github_merge() { [[ $GITHUB_REF == refs/pull/*/merge && $(git rev-parse HEAD) == "$GITHUB_SHA" ]]; }
+
 # Prints the commit that the change starts from, or nothing if the event has none.
 base_commit() {
   # The merge that GitHub made may be on a newer base than the event names.
-  if [[ $GITHUB_REF == refs/pull/*/merge && $(git rev-parse HEAD) == "$GITHUB_SHA" ]]; then
+  if is_github_merge; then
     git cat-file commit HEAD | awk '$1 == "parent" && !seen++ { print $2 }'
   elif [[ $BASE_COMMIT == *[!0]* ]]; then # a branch's first push names zeros
     echo "$BASE_COMMIT"
@@ -48,13 +50,41 @@ fetch_commit() {
   local fetch=(git fetch --quiet --no-tags)
   if git cat-file -e "$1^{commit}" 2>/dev/null; then return; fi
   if [[ $(git rev-parse --is-shallow-repository) == true ]]; then fetch+=(--depth=1); fi
-  GIT_TERMINAL_PROMPT=0 "${fetch[@]}" origin "$1" || fail "only-new cannot fetch the base commit $1; check out with fetch-depth: 0"
+  GIT_TERMINAL_PROMPT=0 "${fetch[@]}" origin "$1"
+}
+
+# Prints the commit at which a pull request leaves its target, or fails if it cannot be had.
+merge_base() {
+  local target
+  # The files that a sparse checkout lacks would seem deleted.
+  if [[ $(git config --bool core.sparseCheckout) == true ]]; then return 1; fi
+  target=$(base_commit)
+  fetch_commit "$target" >&2 || return 1
+  if is_github_merge || [[ $GITHUB_REF == refs/heads/gh-readonly-queue/* ]]; then
+    echo "$target"
+  elif ! git merge-base HEAD "$target"; then
+    [[ $(git rev-parse --is-shallow-repository) == true ]] || return 1
+    GIT_TERMINAL_PROMPT=0 git fetch --quiet --no-tags --depth=500 origin "$target" "$(git rev-parse HEAD)" >&2 || return 1
+    git merge-base HEAD "$target"
+  fi
+}
+
+not_compared() {
+  local message="The merge base cannot be had, so this change was not checked as an update. Check out every file, with fetch-depth: 0."
+  echo "::warning title=kval-lint::$message"
+  printf '> [!WARNING]\n> %s\n\n' "$message" >>"$GITHUB_STEP_SUMMARY"
 }
 
 # lint FLAG... returns 1 for findings, and fails the step if kval-lint could not run.
 lint() {
   local status=0
-  "$BINARY" "$@" "${arguments[@]}" || status=$?
+  "$BINARY" "--base=$update_of" "$@" "${arguments[@]}" || status=$?
+  # A partial clone has the base's commit, but not its files.
+  if ((status > 1)) && [[ -n $update_of ]]; then
+    update_of='' status=0
+    "$BINARY" --base= "$@" "${arguments[@]}" || status=$?
+    if ((status <= 1)); then not_compared; fi
+  fi
   ((status <= 1)) || fail "kval-lint could not finish (status $status); its message is in the log"
   return "$status"
 }
@@ -73,8 +103,21 @@ enabled upload-sarif "$INPUT_UPLOAD_SARIF" || true
 base=
 if enabled only-new "$INPUT_ONLY_NEW"; then
   base=$(base_commit)
-  if [[ -n $base ]]; then fetch_commit "$base"; else echo "This event has no base commit, so only-new leaves nothing out."; fi
+  if [[ -z $base ]]; then
+    echo "This event has no base commit, so only-new leaves nothing out."
+  elif ! fetch_commit "$base"; then
+    fail "only-new cannot fetch the base commit $base; check out with fetch-depth: 0"
+  fi
 fi
+
+update_of=
+if enabled compare "$INPUT_COMPARE"; then
+  if [[ -z $MERGE_TARGET ]]; then update_of=$base; elif ! update_of=$(merge_base); then not_compared; fi
+fi
+
+# The summary links to the files as they were checked.
+KVAL_LINT_COMMIT=$(git rev-parse HEAD 2>/dev/null || true)
+export KVAL_LINT_COMMIT
 
 dir=$(scratch)
 sarif=$dir/kval-lint.sarif

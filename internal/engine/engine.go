@@ -147,7 +147,9 @@ func (e *Engine) Check(ctx context.Context, targets []model.Target) (*Result, er
 	if err := cmp.Or(err, context.Cause(ctx), context.Cause(e.ctx)); err != nil {
 		return nil, err
 	}
-	return merge(append(outcomes, e.unread(selection, outcomes))), nil
+	result := merge(append(outcomes, e.unread(selection, outcomes)))
+	result.Change = e.suite.change
+	return result, nil
 }
 
 // Problems returns what failed in the builds of some jobs, and what they could not know.

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/kval-lint/kval-lint/internal/build/job"
+	"github.com/kval-lint/kval-lint/internal/change"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
@@ -18,6 +19,8 @@ import (
 type Options struct {
 	// FS is the repository, and must be confined to it.
 	FS fs.FS
+	// Base, if set, is the earlier state that FS is an update of. Such an engine takes no Update.
+	Base fs.FS
 	// Targets choose what is reported. Nil means everything.
 	Targets []model.Target
 	// Roots are folders to build even if another kustomization includes them.
@@ -75,6 +78,8 @@ type Result struct {
 	// Units are the jobs that were checked, by cluster and ID.
 	Units  []Checked
 	Counts model.Counts
+	// Change is nil without Options.Base.
+	Change *change.Comparison
 }
 
 // Checked is what is kept of a unit once it has been checked.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
 	"github.com/kval-lint/kval-lint/internal/build/kustomize"
+	"github.com/kval-lint/kval-lint/internal/change"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/kube"
@@ -23,6 +24,8 @@ type suite struct {
 	first, second []*analysis.Analyzer
 	enabled       func(*model.Rule) bool
 	skip, reject  []string
+	// change is set once the repository has been compared with a base.
+	change *change.Comparison
 }
 
 func newSuite(options Options) (*suite, error) {
@@ -90,7 +93,7 @@ func (s *suite) judgeTogether(ctx context.Context, server *target.Server, unit *
 
 // newScope takes the skipped and rejected kinds out of a unit.
 func (s *suite) newScope(ctx context.Context, server *target.Server, unit *model.Unit, deployment *model.Deployment) *scope.Scope {
-	in := &scope.Scope{Unit: unit, Context: ctx, Server: server, Enabled: s.enabled}
+	in := &scope.Scope{Unit: unit, Context: ctx, Server: server, Enabled: s.enabled, Change: s.change}
 	in.Judge = func(objects []*model.Object, analyzers ...*analysis.Analyzer) []model.Finding {
 		var ordered []*analysis.Analyzer
 		for _, analyzer := range analyzers {

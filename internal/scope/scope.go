@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/kval-lint/kval-lint/internal/change"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/kube"
 	"github.com/kval-lint/kval-lint/internal/kube/target"
@@ -47,6 +48,8 @@ type Scope struct {
 	Server  *target.Server
 	// Cluster is set in the second pass.
 	Cluster *model.Cluster
+	// Change is set in a run that has a base.
+	Change *change.Comparison
 	// Rejected are the objects of the kinds that the settings refuse. They are not
 	// among the unit's Objects.
 	Rejected []*model.Object

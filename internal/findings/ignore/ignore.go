@@ -110,7 +110,7 @@ func unused(comments []comment, inPart bool, policy rules.Policy) (findings []mo
 			}
 			if err := policy.Rules.Check(id); err != nil {
 				report(name.span, "this ignore comment names an "+err.Error(), "")
-			} else if _, enabled := policy.Level(policy.Rules[id], c.span.File.Path); enabled && !inPart {
+			} else if _, enabled := policy.Level(policy.Rules[id], c.span.File.Path); enabled && !inPart && !policy.Rules[id].IsOfChange() {
 				report(name.span, fmt.Sprintf("this ignore comment hides no finding of rule %q", id), "remove it, or move it to the line of the finding")
 			}
 		}

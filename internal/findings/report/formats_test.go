@@ -75,7 +75,7 @@ func TestUsersTextStaysTextInEveryFormat(t *testing.T) {
 		case "checkstyle", "junit":
 			wellFormed = xml.Unmarshal([]byte(got), new(struct{})) == nil
 		case "markdown":
-			wellFormed = strings.Contains(got, "`marked <b>") // in a code span
+			wellFormed = strings.Contains(got, "```text\nmarked <b>") // in a code block
 		}
 		if !wellFormed || !strings.Contains(got, "marked") || strings.Contains(got, "\x1b") || strings.Contains(got, "\n::error::") {
 			t.Errorf("%s gives\n%s", name, got)

@@ -36,6 +36,10 @@ type Report struct {
 	// Display converts a path for the text format. The others keep paths
 	// relative to the repository root.
 	Display func(path string) string
+	// Changes and FileURL are for the Markdown format, and may be unset. FileURL is
+	// the address that a path is put after to link to its file.
+	Changes *Changes
+	FileURL string
 	// Verbose shows notes in full in the text format.
 	Verbose bool
 }
@@ -55,6 +59,9 @@ const (
 	GitHub = "github"
 )
 
+// Markdown is the format of a job summary.
+const Markdown = "markdown"
+
 var formats = map[string]Format{
 	Text:         plainText,
 	GitHub:       annotations,
@@ -62,7 +69,7 @@ var formats = map[string]Format{
 	"gitlab":     codeQuality,
 	"json":       jsonReport,
 	"junit":      junit,
-	"markdown":   markdown,
+	Markdown:     markdown,
 	"sarif":      sarifLog,
 }
 

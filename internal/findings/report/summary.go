@@ -73,6 +73,7 @@ func (r *Report) notChecked() []string {
 		tallied{byRule[model.RuleMissingInput.ID], "remote input", " (see `kval-lint fetch`)"},
 		tallied{byRule[model.RuleUnknownValue.ID], "value", " not known offline"},
 		tallied{byRule[model.RuleNotChecked.ID], "input", " that cannot be read or run here"},
+		tallied{byRule[model.RuleNotCompared.ID], "update", " whose base cannot be built"},
 	)
 }
 

@@ -18,6 +18,7 @@ type Rule struct {
 	// forAuthors is set when only whoever wrote the text can act on a finding.
 	forAuthors bool
 	yields     bool
+	ofChange   bool
 }
 
 // String returns the rule's ID.
@@ -64,9 +65,19 @@ func Yielding(rule *Rule) *Rule {
 // Yields reports whether the rule came from Yielding.
 func (r *Rule) Yields() bool { return r.yields }
 
+// OfChange marks a rule that judges a change against its base. Its findings end with
+// the merge, so no baseline records them, and a comment that ignores them is never unused.
+func OfChange(rule *Rule) *Rule {
+	rule.ofChange = true
+	return rule
+}
+
+// IsOfChange reports whether the rule came from OfChange.
+func (r *Rule) IsOfChange() bool { return r.ofChange }
+
 // IsGap reports whether the rule's findings say what could not be checked.
 func (r *Rule) IsGap() bool {
-	return r == RuleUnknownValue || r == RuleMissingSchema || r == RuleMissingInput || r == RuleNotChecked
+	return r == RuleUnknownValue || r == RuleMissingSchema || r == RuleMissingInput || r == RuleNotChecked || r == RuleNotCompared
 }
 
 // The rules of gaps.
@@ -80,6 +91,8 @@ var (
 	// RuleNotChecked is for what is never run or read: plugins, links that leave
 	// the repository, templates of other tools.
 	RuleNotChecked = Documented("not-checked")
+	// RuleNotCompared is for a unit whose form in the base cannot be built.
+	RuleNotCompared = OfChange(Documented("not-compared"))
 )
 
 // The rules that fail a build of any sort, or that more than one stage can find.
