@@ -22,6 +22,7 @@ func (p *program) check(ctx context.Context, flags *checkFlags, paths []string) 
 	if err := s.applyRuleFlags(flags); err != nil {
 		return err
 	}
+	s.results = s.openResults(flags, paths)
 	found, err := s.act(ctx, flags)
 	if err != nil {
 		return err

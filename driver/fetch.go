@@ -92,6 +92,10 @@ func (s *session) openCache(flags *inputFlags) (remote.Store, error) {
 // runs it again, until a run has had all that there is.
 func (s *session) run(ctx context.Context, options engine.Options) (result *engine.Result, err error) {
 	if s.fetch == nil {
+		// A revision, or a repair that is being tried, would only push out the work tree's results.
+		if s.results != nil && options.FS == s.workspace.FS {
+			options.Cache = s.results
+		}
 		return s.runEngine(ctx, options)
 	}
 	before := s.fetch.done

@@ -38,6 +38,7 @@ type checkFlags struct {
 	failOn                    string
 	formats                   []string
 	verbose, fix, diff        bool
+	noCache                   bool
 	baseline, newFromRev      optionalString
 	base                      optionalString
 	writeBaseline             string
@@ -73,7 +74,7 @@ func (f *inputFlags) register(command *cobra.Command) {
 	set.StringVar(&f.releases, "releases", "", "fetch projects' CRDs from the GitHub mirror at `URL`, or off (default: GitHub)")
 	set.StringArrayVarP(&f.valuesFiles, "values", "f", nil, "render the named charts with the values in `FILE` (repeatable)")
 	set.StringArrayVar(&f.sets, "set", nil, "render the named charts with `NAME=VALUE`, as Helm reads it (repeatable)")
-	set.StringVar(&f.cacheDir, "cache-dir", "", "keep remote inputs in `DIR` (default: kval-lint in your cache folder)")
+	set.StringVar(&f.cacheDir, "cache-dir", "", "keep remote inputs and results in `DIR` (default: kval-lint in your cache folder)")
 	set.StringSliceVar(&f.skip, "skip", nil, "do not check these `KINDS`, each Kind or apiVersion/Kind")
 	set.StringSliceVar(&f.reject, "reject", nil, "report these `KINDS` as errors")
 	set.StringVar(&f.buildTimeout, "build-timeout", "", fmt.Sprintf("allow this `TIME` for one build or render (default %s)", limits.BuildTime))
@@ -89,6 +90,7 @@ func (f *checkFlags) register(command *cobra.Command, known rules.Set) {
 	f.inputFlags.register(command)
 	set := command.Flags()
 	set.BoolVar(&f.fetch, "fetch", false, "download remote charts, bases and schemas first")
+	set.BoolVar(&f.noCache, "no-cache", false, "neither use nor keep the results of other runs")
 	set.StringSliceVar(&f.disable, "disable", nil, "turn these `RULES` off, or all")
 	set.StringSliceVar(&f.enable, "enable", nil, "turn these `RULES` back on, or all")
 	set.StringSliceVar(&f.severity, "severity", nil, "set `RULE=LEVEL`, where LEVEL is error, warning or note")

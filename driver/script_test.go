@@ -17,9 +17,12 @@ import (
 // fallbackVariables are off in every test, so that none asks the public servers.
 var fallbackVariables = []string{"KVAL_LINT_CATALOG", "KVAL_LINT_RELEASES"}
 
+// cacheVariable is off too, so that none writes to the user's cache folder.
+const cacheVariable = "KVAL_LINT_CACHE"
+
 func TestMain(m *testing.M) {
 	// This also runs in each program that a test starts, whatever environment it is given.
-	for _, name := range fallbackVariables {
+	for _, name := range append(fallbackVariables, cacheVariable) {
 		if _, set := os.LookupEnv(name); !set {
 			if err := os.Setenv(name, "off"); err != nil {
 				log.Fatal(err)

@@ -83,6 +83,35 @@ func plantedFiles(t *testing.T) (files map[string]string, places []string) {
 	return files, slices.Compact(places)
 }
 
+func TestNoKeptResultHoldsASecret(t *testing.T) {
+	t.Parallel()
+	files, _ := plantedFiles(t)
+	dir, cache := repositoryOf(t, files), t.TempDir()
+	var outputs [2][]byte
+	for i := range outputs {
+		command := exec.Command("kval-lint", "--cache-dir", cache, "--verbose", "--fail-on", "none")
+		command.Dir, command.Env = dir, append(command.Environ(), cacheVariable+"=")
+		var err error
+		outputs[i], err = command.Output()
+		remotetest.Must(t, err)
+	}
+	if !slices.Equal(outputs[0], outputs[1]) {
+		t.Error("the second run says something else than the first")
+	}
+	records, err := filepath.Glob(filepath.Join(cache, "results", "[0-9a-f]*"))
+	if err != nil || len(records) != 1 {
+		t.Fatalf("want one record, got %q, %v", records, err)
+	}
+	// Digests are random bytes and digits, so a secret counts only with text around it.
+	record := readText(t, records[0])
+	for _, leak := range regexp.MustCompile(`[ -~]{5}Zq7|Zq7[ -~]{5}|Zq7.?[\x01-\x08].{0,2}Zq7|[^0-9a-f]2\.?7182`).FindAllString(record, 10) {
+		t.Errorf("the record holds %q", leak)
+	}
+	if !strings.Contains(record, "invalid YAML") {
+		t.Error("the record holds no findings")
+	}
+}
+
 func TestNoOutputHoldsASecret(t *testing.T) {
 	t.Parallel()
 	files, places := plantedFiles(t)

@@ -24,6 +24,8 @@ type session struct {
 	options engine.Options
 	// fetch is nil unless the user asked for downloads.
 	fetch *fetch
+	// results is nil unless the run may use and keep them.
+	results *engine.Cache
 }
 
 // open is the one place where paths, settings and flags become the engine's

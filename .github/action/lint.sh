@@ -89,6 +89,8 @@ lint() {
   return "$status"
 }
 
+# Each job installs the program anew, so results would be of no use, and the cache is for downloads.
+export KVAL_LINT_CACHE=off
 arguments=()
 if [[ -n $INPUT_KUBERNETES_VERSION ]]; then arguments+=("--kubernetes-version=$INPUT_KUBERNETES_VERSION"); fi
 if [[ -n $INPUT_CONFIG ]]; then arguments+=("--config=$INPUT_CONFIG"); fi

@@ -213,6 +213,9 @@ func (w *walk) consumers(ctx context.Context, jobs []*job.Job) []Consumer {
 	w.InParallel(ctx, len(jobs), func(i int) {
 		found[i] = Memo(w.Site, consumersKey{jobs[i]}, func(site *Site) []Consumer {
 			site.Repo.Use(jobs[i].Repo)
+			if replayed, isReplayed := w.graph.journal.replay(site, jobs[i]); isReplayed {
+				return replayed
+			}
 			return site.consumersIn(ctx, jobs[i])
 		})
 	})

@@ -27,6 +27,8 @@ type Graph struct {
 	// survey changes only between the rounds of a walk, so jobs may read it at any time.
 	survey  *survey
 	outline string
+	// journal is nil unless the plan is kept between runs.
+	journal *Journal
 }
 
 // A survey is what a walk has found out so far.
@@ -76,6 +78,7 @@ func (g *Graph) plan(ctx context.Context) (plan *job.Plan, outline string) {
 	for _, own := range plan.Jobs {
 		own.Purpose = purpose.Of(plan, own)
 	}
+	g.journal.start(plan.Jobs)
 	asked := newWalk(site).follow(ctx, plan.Jobs)
 	outline = g.survey.outline(slices.Concat(plan.Jobs, asked))
 	plan.Jobs = slices.DeleteFunc(plan.Jobs, g.survey.isSuperseded)
@@ -85,6 +88,7 @@ func (g *Graph) plan(ctx context.Context) (plan *job.Plan, outline string) {
 	}
 	plan.Jobs = append(plan.Jobs, asked...)
 	g.survey.shared = sharedSources(plan.Jobs)
+	g.journal.addShared(g.survey.shared, plan.Jobs)
 	return plan, outline
 }
 

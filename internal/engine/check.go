@@ -52,7 +52,13 @@ type outcome struct {
 }
 
 func (c *check) run(ctx context.Context) []outcome {
-	tasks := c.tasks()
+	if c.keeper != nil {
+		return c.keeper.run(ctx, c)
+	}
+	return c.runTasks(ctx, c.tasks())
+}
+
+func (c *check) runTasks(ctx context.Context, tasks []*task) []outcome {
 	var done atomic.Int64
 	c.env.InParallel(ctx, len(tasks), func(i int) {
 		t := tasks[i]
@@ -172,15 +178,19 @@ type secondKey struct {
 	members string
 }
 
-func (c *check) secondPass(tasks []*task) {
-	if len(c.suite.second) == 0 {
-		return
-	}
+func secondKeyOf(tasks []*task) secondKey {
 	var members strings.Builder
 	for _, t := range tasks {
 		members.WriteString(t.ID + "\x00" + t.Purpose.Use.String() + t.Purpose.Evidence + "\x00")
 	}
-	found := snapshot.Memo(c.env.Repo, secondKey{tasks[0].Job, members.String()}, func(files *snapshot.Files) [][]unitFinding {
+	return secondKey{tasks[0].Job, members.String()}
+}
+
+func (c *check) secondPass(tasks []*task) {
+	if len(c.suite.second) == 0 {
+		return
+	}
+	found := snapshot.Memo(c.env.Repo, secondKeyOf(tasks), func(files *snapshot.Files) [][]unitFinding {
 		units := make([]*model.Unit, len(tasks))
 		for i, t := range tasks {
 			files.Use(t.Repo)

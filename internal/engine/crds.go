@@ -49,6 +49,10 @@ func (e *Engine) crds(files *snapshot.Files, group, kind string) []*model.Object
 		for _, maker := range makers.jobs {
 			if maker.opaque || slices.ContainsFunc(maker.files, mentions) {
 				current := e.byID[maker.id]
+				if kept, isKept := e.keeper.definitions(files, current, crdKey{group, kind}); isKept {
+					collect(kept)
+					continue
+				}
 				files.Use(current.Repo)
 				collect(current.MayDefine(e.ctx, kind))
 			}

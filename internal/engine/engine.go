@@ -5,6 +5,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"runtime"
 
@@ -38,11 +39,18 @@ type Engine struct {
 	once bool
 	// others check for further Kubernetes versions.
 	others []*Engine
+	// keeper is nil unless results are kept between runs.
+	keeper *keeper
 }
 
 // Run checks a repository once. Whatever is wrong in it is a finding; an error
 // means that the run itself could not be done.
 func Run(ctx context.Context, options Options) (*Result, error) {
+	if key, canKeep := options.cacheKey(); canKeep {
+		if result, err := runKept(ctx, options, key); !errors.Is(err, errOutdated) {
+			return result, err
+		}
+	}
 	e, err := New(ctx, options)
 	if err != nil {
 		return nil, err

@@ -63,6 +63,8 @@ type Options struct {
 	Workers int
 	// Progress is called, from any goroutine, as jobs finish.
 	Progress func(done, total int)
+	// Cache, if set, lets Run keep results for the next run. Result.Units is then incomplete.
+	Cache *Cache
 }
 
 // A Result is what a run found, before severities and suppression.

@@ -4,11 +4,18 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 // ErrOutOfTime says that a task has used more processor time than it was allowed.
 var ErrOutOfTime = errors.New("out of processor time")
+
+var overruns atomic.Int64
+
+// Overruns counts the tasks of this process that have run out of time. What a run finds
+// after one has may not come out the same again.
+func Overruns() int64 { return overruns.Load() }
 
 // checkEvery is how often a running task's time is read.
 const checkEvery = 50 * time.Millisecond
@@ -78,6 +85,7 @@ func (t *Task) Wait(ctx context.Context, allowed time.Duration) error {
 			return context.Cause(ctx)
 		}
 		if t.Spent() >= allowed {
+			overruns.Add(1)
 			return ErrOutOfTime
 		}
 	}

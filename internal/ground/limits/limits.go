@@ -75,6 +75,8 @@ const (
 	// BuildPatience is how many times that a kustomize build may spend in search of
 	// the entries that fail, and how long others wait for one that was left behind.
 	BuildPatience = 3
+	// KeptRuns and KeptBytes bound the results that are kept between runs.
+	KeptRuns, KeptBytes = 200, 256 << 20
 	// TreeBytes bounds one fetched git revision once it is unpacked.
 	TreeBytes = 1 << 30
 	// StallTime is how long a server may send nothing.
