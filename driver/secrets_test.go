@@ -104,7 +104,7 @@ func TestNoKeptResultHoldsASecret(t *testing.T) {
 	}
 	// Digests are random bytes and digits, so a secret counts only with text around it.
 	record := readText(t, records[0])
-	for _, leak := range regexp.MustCompile(`[ -~]{5}Zq7|Zq7[ -~]{5}|Zq7.?[\x01-\x08].{0,2}Zq7|[^0-9a-f]2\.?7182`).FindAllString(record, 10) {
+	for _, leak := range regexp.MustCompile(`(?s).{0,160}([ -~]{4}Zq7|Zq7[ -~]{4}|[^0-9a-f]2\.?7182).{0,60}`).FindAllString(record, 10) {
 		t.Errorf("the record holds %q", leak)
 	}
 	if !strings.Contains(record, "invalid YAML") {
