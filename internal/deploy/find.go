@@ -31,17 +31,20 @@ const (
 // Find returns the nearest object that a reference can mean. It returns nil if
 // there is none, or if the nearest ones differ.
 func (c Consumer) Find(ctx context.Context, ref Ref, reach Reach) *model.Object {
-	return c.nearest(ctx, ref, reach, func(objects byName) []*model.Object {
-		return slices.DeleteFunc(slices.Clone(objects.named[ref.Name]), func(object *model.Object) bool {
-			return object.Namespace() != ref.Namespace && object.Namespace() != "" && ref.Namespace != ""
-		})
+	return c.nearest(ctx, ref, reach, c.Site.decisive, ref.among)
+}
+
+// among returns the objects that a reference can mean.
+func (r Ref) among(objects byName) []*model.Object {
+	return slices.DeleteFunc(slices.Clone(objects.named[r.Name]), func(object *model.Object) bool {
+		return object.Namespace() != r.Namespace && object.Namespace() != "" && r.Namespace != ""
 	})
 }
 
 // FindMaker is Find for an object that is not in the repository, but is made by
 // one of another kind. makes is asked of each such object's spec.
 func (c Consumer) FindMaker(ctx context.Context, kind, name string, makes func(spec Field) bool) *model.Object {
-	return c.nearest(ctx, Ref{Kind: kind, Name: name, Namespace: c.Namespace()}, SameCluster, func(objects byName) []*model.Object {
+	return c.nearest(ctx, Ref{Kind: kind, Name: name, Namespace: c.Namespace()}, SameCluster, everyProvider, func(objects byName) []*model.Object {
 		return slices.DeleteFunc(slices.Clone(objects.all), func(object *model.Object) bool { return !makes(FieldOf(object).Get("spec")) })
 	})
 }
@@ -69,13 +72,12 @@ func (c Consumer) FindLabelled(ctx context.Context, kind, label, value string) (
 	return nil, nil, false
 }
 
-func (c Consumer) nearest(ctx context.Context, ref Ref, reach Reach, search func(byName) []*model.Object) *model.Object {
+func (c Consumer) nearest(ctx context.Context, ref Ref, reach Reach, narrow narrowing, search func(byName) []*model.Object) *model.Object {
 	found := search(job.Memo(c.Site.Env, objectsKey{c.unit, ref.Kind}, func(job.Env) byName { return indexOf(c.unit.Objects, ref.Kind) }))
 	for distance := sameTree; distance <= reach && len(found) == 0; distance++ {
-		for _, provider := range c.Site.providers(ref) {
-			if c.distance(provider) == distance {
-				found = append(found, search(c.Site.objectsOf(ctx, provider, ref.Kind))...)
-			}
+		providers := slices.DeleteFunc(c.Site.providers(ref), func(provider *job.Job) bool { return c.distance(provider) != distance })
+		for _, provider := range narrow(ctx, ref, providers) {
+			found = append(found, search(c.Site.objectsOf(ctx, provider, ref.Kind))...)
 		}
 	}
 	if len(found) == 0 {

@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -18,6 +19,8 @@ type Journal struct {
 	// Replayed holds, by the ID of one of the repository's own jobs, the trails that
 	// are taken in place of following it.
 	Replayed map[string]Trail
+	// Chosen holds the providers that decide a lookup, where none of them has changed.
+	Chosen map[results.Choice][]int
 	// Needed is called if anything wants more of a replayed job than its Stub holds.
 	// What it gets is empty, so the run is of no use.
 	Needed func()
@@ -26,6 +29,7 @@ type Journal struct {
 	// stubs holds a *Stub for each *job.Job that is replayed.
 	stubs  sync.Map
 	shared once.Map[results.Digest, *job.Shared]
+	ids    once.Map[*job.Job, string]
 }
 
 // A Trail is all that one of the repository's own jobs deploys.
@@ -80,7 +84,7 @@ func (n *Journal) StubID(j *job.Job) string {
 	if n.stubOf(j) != nil {
 		return j.ID
 	}
-	return digest(j.ID)
+	return n.ids.Get(j, func() string { return digest(j.ID) })
 }
 
 func digest(value any) string { return results.Sum(fmt.Sprintf("%T %[1]v", value)).String()[:32] }
@@ -130,7 +134,7 @@ func (s *scribe) stub(j *job.Job) Stub {
 		Inputs: orNil(j.Inputs), Reads: orNil(j.Reads), Replaces: orNil(j.Replaces), Opaque: j.Opaque, Provides: j.Provides != nil,
 		Shared: s.shared(j.Shared), Passes: s.journal.passesOf(j),
 	}
-	s.IsPrivate = s.IsPrivate || j.Above != nil && mayHoldLogin(j.Cluster)
+	s.IsPrivate = s.IsPrivate || j.Above != nil && mayHoldLogin(slices.Concat([]string{j.Cluster}, j.Inputs, j.Reads, j.Replaces)...)
 	found := s.env.Repo.ResultOf(consumersKey{j})
 	if !found.IsZero() {
 		s.Results = append(s.Results, found)
@@ -158,7 +162,7 @@ func (s *scribe) ask(survey Survey) Ask {
 	for _, claim := range survey.Claims {
 		if !claim.Git.Pinned {
 			ask.Claims = append(ask.Claims, ClaimStub{claim.Git.key(), claim.Path, claim.Git.Bootstrap})
-			s.IsPrivate = s.IsPrivate || mayHoldLogin(claim.Git.key())
+			s.IsPrivate = s.IsPrivate || mayHoldLogin(claim.Git.key(), claim.Path)
 		}
 	}
 	return ask
@@ -172,7 +176,7 @@ func (s *scribe) shared(parts []*job.Shared) (digests []results.Digest) {
 			if !isSummed {
 				sum = results.Sum(stub)
 			}
-			s.digests[part], s.Shared[sum] = sum, stub
+			s.digests[part], s.Shared[sum], s.IsPrivate = sum, stub, s.IsPrivate || mayHoldLogin(part.Files...)
 		}
 		digests = append(digests, sum)
 	}
@@ -189,7 +193,9 @@ func (n *Journal) passesOf(j *job.Job) (passes []PassStub) {
 	return passes
 }
 
-func mayHoldLogin(address string) bool { return strings.ContainsAny(address, "@?") }
+func mayHoldLogin(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return strings.ContainsAny(name, "@?") })
+}
 
 // orNil makes an empty list what it is once it has been stored.
 func orNil(list []string) []string {

@@ -106,8 +106,10 @@ func runAfter(ctx context.Context, options Options, key results.Digest, last *re
 		return nil, err
 	case k.isOutdated.Load(), last != nil && witness.HasWavered():
 		return nil, errOutdated
-	case job.Overruns() == overruns && !witness.HasWavered() && k.hasNews():
-		_ = options.Cache.Folder.Save(key, k.record()) // a run needs no cache, so it does not fail for want of one
+	case job.Overruns() == overruns && k.hasNews():
+		if next := k.record(); !witness.HasWavered() {
+			_ = options.Cache.Folder.Save(key, next) // a run needs no cache, so it does not fail for want of one
+		}
 	}
 	return result, nil
 }

@@ -191,6 +191,35 @@ func TestCacheFollowsAPatchOfAnotherClustersCRD(t *testing.T) {
 	b.compare("after changing it")
 }
 
+func TestCacheFollowsASourceThatManyClustersDefine(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	b.compare("at first")
+	for _, edit := range [][3]string{
+		{"stray/release.yaml", "chart: stray", "chart: other"},
+		{"clusters/south/sync.yaml", "charts.example.com", "south.example.com"},
+		{"stray/release.yaml", "chart: other", "chart: third"},
+		{"clusters/south/sync.yaml", "south.example.com", "charts.example.com"},
+	} {
+		b.replace(edit[0], edit[1], edit[2])
+		if warm, cold := b.compare("after writing " + edit[2]); warm >= cold {
+			t.Errorf("everything was checked again after writing %s", edit[2])
+		}
+	}
+}
+
+func TestCacheSeesAnIgnoredFileTurnUp(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	b.write(".gitignore", "*.env\n")
+	b.replace("apps/base/kustomization.yaml", "web.env", "local/web.env")
+	b.compare("at first")
+	b.write("apps/base/local/other.env", "A=b\n")
+	b.compare("once its folder is there")
+	b.write("apps/base/local/web.env", "A=b\n")
+	b.compare("once it is there")
+}
+
 func TestCacheTakesDamageForAMiss(t *testing.T) {
 	t.Parallel()
 	b := newBench(t)

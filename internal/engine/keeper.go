@@ -77,13 +77,17 @@ func (k *keeper) resume(last *record, stale []bool) {
 			k.trees[id], k.journal.Replayed[id] = tree, tree.Trail
 		}
 	}
+	k.journal.Chosen = k.writer.Recall(&last.Graph, stale)
 	// What is worked out again most likely needs the jobs that it needed before.
 	last.Graph.Walk(again, func(node results.Node) []int {
-		if _, isReplayed := k.journal.Replayed[node.Label]; !isReplayed {
+		if _, isRecalled := k.journal.Chosen[node.Choice]; isRecalled {
 			return nil
 		}
+		if _, isReplayed := k.journal.Replayed[node.Label]; !isReplayed {
+			return node.Uses
+		}
 		delete(k.journal.Replayed, node.Label)
-		return []int{last.Trees[node.Label].Node}
+		return append(slices.Clip(node.Uses), last.Trees[node.Label].Node)
 	})
 }
 
@@ -93,7 +97,7 @@ func (k *keeper) run(ctx context.Context, c *check) []outcome {
 	// What a named file defines decides which findings are reported.
 	k.outline = results.Sum(k.outline, c.selection.kinds, len(k.Plan().Jobs))
 	if k.last != nil && k.last.Outline != k.outline {
-		if len(k.journal.Replayed) > 0 {
+		if len(k.journal.Replayed)+len(k.journal.Chosen) > 0 {
 			k.isOutdated.Store(true)
 		}
 		k.last, k.trees, k.clusters = nil, nil, nil

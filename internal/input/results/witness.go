@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
 	"sync"
 
 	"github.com/kval-lint/kval-lint/internal/ground/limits"
@@ -34,12 +35,17 @@ type Witness struct {
 	base fs.FS
 
 	mu       sync.Mutex
-	answers  map[Question]Digest
+	answers  map[Question]answer
 	wavering bool
 }
 
+type answer struct {
+	Digest
+	failed bool
+}
+
 // NewWitness returns a witness that has seen nothing yet.
-func NewWitness(base fs.FS) *Witness { return &Witness{base: base, answers: map[Question]Digest{}} }
+func NewWitness(base fs.FS) *Witness { return &Witness{base: base, answers: map[Question]answer{}} }
 
 // HasWavered reports whether one question has had two answers.
 func (w *Witness) HasWavered() bool {
@@ -48,34 +54,65 @@ func (w *Witness) HasWavered() bool {
 	return w.wavering
 }
 
-func (w *Witness) note(call Call, name string, answer []byte, err error) {
+func (w *Witness) note(call Call, name string, text []byte, err error) {
+	question, given := Question{call, name}, answer{Digest: sha256.Sum256(text)}
 	if err != nil {
-		answer = []byte(err.Error())
-	}
-	question, digest := Question{call, name}, Digest(sha256.Sum256(answer))
-	if err != nil {
-		digest = Sum(digest) // a file may hold an error's text
+		given = answer{Sum(sha256.Sum256([]byte(err.Error()))), true} // twice, since a file may hold an error's text
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if earlier, asked := w.answers[question]; asked && earlier != digest {
+	if earlier, asked := w.answers[question]; asked && earlier != given {
 		w.wavering = true
 	}
-	w.answers[question] = digest
+	w.answers[question] = given
 }
 
-func (w *Witness) seen(question Question) (answer Digest, asked bool) {
+func (w *Witness) seen(question Question) (given answer, asked bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	answer, asked = w.answers[question]
-	return answer, asked
+	given, asked = w.answers[question]
+	return given, asked
 }
 
-// ask puts a question, unless the run already has. A failure is an answer like any other.
+// ask puts a question, unless the run already has.
 func (w *Witness) ask(question Question) Digest {
-	if answer, asked := w.seen(question); asked {
-		return answer
+	given, asked := w.seen(question)
+	if !asked {
+		w.put(question)
+		given, _ = w.seen(question)
 	}
+	return given.Digest
+}
+
+// observations returns what shows that a question still has its answer, if it was put.
+// A name that leads nowhere is only a word from some file, and may be a secret. So the
+// listing of the nearest folder stands in for it.
+func (w *Witness) observations(question Question) []Observation {
+	given, asked := w.seen(question)
+	if !asked || !fs.ValidPath(question.Name) {
+		return nil
+	}
+	dir := question.Name
+	for ; given.failed && dir != "."; dir = path.Dir(dir) {
+		if _, err := fs.Lstat(w.base, dir); err == nil {
+			break
+		}
+	}
+	if dir == question.Name {
+		return []Observation{{question, given.Digest}}
+	}
+	kind := Question{stat, dir}
+	seen := []Observation{{kind, w.ask(kind)}}
+	if info, err := fs.Stat(w.base, dir); err == nil && info.IsDir() {
+		listing := Question{readDir, dir}
+		seen = append(seen, Observation{listing, w.ask(listing)})
+	}
+	w.put(question) // which wavers if the name has turned up since
+	return seen
+}
+
+// put takes a failure for an answer like any other.
+func (w *Witness) put(question Question) {
 	switch question.Call {
 	case open:
 		// Opening a named pipe would block.
@@ -94,8 +131,6 @@ func (w *Witness) ask(question Question) Digest {
 	case readDir:
 		_, _ = w.ReadDir(question.Name)
 	}
-	answer, _ := w.seen(question)
-	return answer
 }
 
 // Open implements fs.FS.
