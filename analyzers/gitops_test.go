@@ -13,7 +13,7 @@ import (
 
 func TestDeploymentsAsWindowsSavesThem(t *testing.T) {
 	save := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
-	for _, folder := range []string{"argocd", "flux", "terraform"} {
+	for _, folder := range []string{"argocd", "flux", "helmfile", "terraform"} {
 		eachFixture(t, folder, func(t *testing.T, f *fixture.Fixture) {
 			checkWants(t, f.Wants, run(t, resaved(f.Files, save), engine.Options{}))
 		})

@@ -5,6 +5,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/deploy/argocd"
 	"github.com/kval-lint/kval-lint/internal/deploy/flux"
+	"github.com/kval-lint/kval-lint/internal/deploy/helmfile"
 	"github.com/kval-lint/kval-lint/internal/deploy/local"
 	"github.com/kval-lint/kval-lint/internal/deploy/terraform"
 )
@@ -13,6 +14,7 @@ import (
 var All = []deploy.Deployer{
 	local.Deployer{},
 	terraform.Deployer{},
+	helmfile.Deployer{},
 	argocd.Deployer{},
 	flux.Deployer{},
 }

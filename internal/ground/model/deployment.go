@@ -34,6 +34,7 @@ const (
 	ArgoCD    Deployer = "Argo CD"
 	Flux      Deployer = "Flux"
 	Terraform Deployer = "Terraform"
+	Helmfile  Deployer = "Helmfile"
 )
 
 // Apply is how a deployer sends objects to the server. The zero value is

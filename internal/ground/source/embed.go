@@ -11,6 +11,8 @@ type embedding struct {
 	// starts holds the host's offset for each line. It is nil when the string
 	// is not written out line for line, as with folding or escapes.
 	starts []int
+	// pieces take the place of starts in a file made by Compose.
+	pieces []Piece
 }
 
 // Embed returns a string's text as a File whose spans lie in the file that
@@ -78,6 +80,9 @@ func filledIn(written, line string) (column int, filled bool) {
 }
 
 func (e *embedding) translate(inner *File, start, end int) Span {
+	if e.pieces != nil {
+		return e.throughPieces(inner, start, end)
+	}
 	if e.starts == nil {
 		return e.at
 	}
@@ -92,6 +97,9 @@ func (e *embedding) translate(inner *File, start, end int) Span {
 
 // trust is the best that a location in this file can be trusted.
 func (f *File) trust() Trust {
+	if f.host != nil && f.host().pieces != nil {
+		return Derived
+	}
 	if f.host != nil && f.host().starts == nil {
 		return Enclosing
 	}

@@ -23,6 +23,8 @@ const (
 	Terraform
 	// Script is a shell script or a Makefile.
 	Script
+	// GoTemplate is a file that Helmfile renders.
+	GoTemplate
 )
 
 // FormatOf returns a file's format, or 0.
@@ -32,6 +34,8 @@ func FormatOf(name string) Format {
 		return Data
 	case extension == ".tf", extension == ".tofu":
 		return Terraform
+	case extension == ".gotmpl":
+		return GoTemplate
 	case extension == ".sh", extension == ".mk", slices.Contains([]string{"Makefile", "justfile", "Justfile"}, path.Base(name)):
 		return Script
 	}

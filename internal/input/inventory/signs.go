@@ -25,6 +25,8 @@ const (
 	LoadsAnywhere
 	// TerraformRelease marks Terraform that may install a chart.
 	TerraformRelease
+	// Helmfile marks a file that may list Helmfile's releases, or further such files.
+	Helmfile
 )
 
 // evidence is what each sign is known by: a word, which is quick to look for, and
@@ -48,6 +50,9 @@ var evidence = []struct {
 	{LoadsAnywhere, Data | Script, "restrictor", regexp.MustCompile(`load[-_]restrictor[= ]+["']?(LoadRestrictionsNone|none)`)},
 	{LoadsAnywhere, Data | Script, "apiVersion: kustomize.toolkit.fluxcd.io/", nil},
 	{TerraformRelease, Terraform, "helm_release", nil},
+	{Helmfile, Data | GoTemplate, "releases:", regexp.MustCompile(`(?m)^releases:`)},
+	{Helmfile, Data | GoTemplate, "helmfiles:", regexp.MustCompile(`(?m)^helmfiles:`)},
+	{Helmfile, Data | GoTemplate, "bases:", regexp.MustCompile(`(?m)^bases:`)},
 }
 
 var fluxObject = regexp.MustCompile(`apiVersion["']?\s*:\s*["']?(kustomize\.toolkit|helm\.toolkit|helm)\.fluxcd\.io/`)
