@@ -106,7 +106,9 @@ func (r *renderer) call(function *parse.IdentifierNode, arguments []any) (any, e
 
 // gap notes something once for each file.
 func (r *renderer) gap(node parse.Node, message string) {
-	if !slices.ContainsFunc(*r.gaps, func(f model.Finding) bool { return f.Message == message && (r.script.file == nil || f.Span.File == r.script.file) }) {
+	if !slices.ContainsFunc(*r.gaps, func(f model.Finding) bool {
+		return f.Message == message && (r.script.file == nil || f.Span.File == r.script.file)
+	}) {
 		*r.gaps = append(*r.gaps, model.At(r.actionAt(node).Locate(nil, source.Value), model.RuleNotChecked, message))
 	}
 }

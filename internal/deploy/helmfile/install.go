@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,6 +22,9 @@ type step func(*deploy.Values)
 type inlineValues struct{ file, content string }
 
 func unknownValues(named deploy.Field) step { return func(v *deploy.Values) { v.AddUnknown(named) } }
+
+// blank is how a helmfile that is kept for copying says what to fill in, as in SERVICE_NAME.
+var blank = regexp.MustCompile(`[A-Z]{2,}_[A-Z]{2,}`)
 
 // install renders the release's templates, and returns what Helm is asked to do.
 func (r *release) install() deploy.Install {
@@ -42,6 +46,9 @@ func (r *release) install() deploy.Install {
 	}
 	faults, addsCharts := r.faults, r.settings.Get("dependencies").IsSet()
 	install := deploy.Install{Chart: chart, Name: r.name, Sources: r.inline, Inputs: slices.Sorted(maps.Keys(r.files))}
+	if blank.MatchString(r.name.Text()) {
+		install.Name, settings.Name = deploy.Field{}, ""
+	}
 	install.Release = func(context.Context, *helm.Package) (helm.Release, []model.Finding) {
 		values, complete := deploy.Values{Problems: slices.Clone(faults)}, settings
 		for _, add := range steps {
@@ -104,7 +111,7 @@ func (r *release) steps() (steps []step) {
 			}
 		}
 	}
-	if r.unsure || hasHole(r.settings) || r.settings.Get("env").IsSet() {
+	if hasHole(r.settings) || r.settings.Get("env").IsSet() {
 		steps = append(steps, unknownValues(r.name))
 	}
 	return slices.Concat(steps, typed, fromFiles)
@@ -138,6 +145,10 @@ func (r *release) valuesOf(entry deploy.Field) (steps []step) {
 		return []step{func(v *deploy.Values) { v.AddFrom(site, key, func() { v.AddPartly(entry, isHidden) }) }}
 	}
 	files, complete := r.resolve(r.pathOf(entry), r.missingFileHandler(), deploy.RuleMissingValues, &r.faults)
+	if len(files) > 1 {
+		message := fmt.Sprintf("this pattern matches %d files, and Helmfile takes only one for each entry of a release's values", len(files))
+		r.faults = append(r.faults, r.doubted(entry.Finding(model.RuleInvalidValue, message), false))
+	}
 	for _, written := range files {
 		file, open := r.rendered(written, r.data, &r.faults)
 		if complete = complete && !open; file == nil {

@@ -88,7 +88,7 @@ func (s *state) planReleases() {
 		}
 		release.checkNeeds(names)
 		install, name := release.install(), fmt.Sprintf("release %q of %s%s", release.name.Text(), s.file.Path, s.inEnvironment())
-		planned := s.site.InstallJob(install, name, false)
+		planned := s.site.InstallJob(install, name, s.unsure)
 		planned.Reads = append([]string{s.file.Path}, planned.Inputs...)
 		planned.Apply = model.Apply{Release: true, Prune: true}
 		if namespace := release.installedIn(); !isUnknown(namespace) {

@@ -153,6 +153,9 @@ func (r *renderer) execute(node parse.Node, dot any) error {
 		}
 		if r.sandbox.Step(value); value == nil {
 			value = "<no value>"
+		} else if layout := layoutOf(node); layout != anyWord && strings.TrimSpace(fmt.Sprint(value)) == deploy.Unknown {
+			r.out.Skip(r.actionAt(node), layout)
+			return nil
 		}
 		r.out.Put(fmt.Sprint(value), r.originOf(node, value))
 	case *parse.TemplateNode:
@@ -233,11 +236,26 @@ func (r *renderer) skip(list *parse.ListNode) string {
 			if r.lenient = true; action.Pipe.IsAssign { // "set" may have added keys
 				r.assign(action.Pipe.Decl[0].Ident[0], deploy.Unknown)
 			}
+		} else if isAction {
+			text.WriteString(layoutOf(action))
 		} else {
-			text.WriteString("x")
+			text.WriteString(anyWord)
 		}
 	}
 	return text.String()
+}
+
+const anyWord = "x"
+
+// layoutOf returns text of the shape that an action writes: lines if it indents, and else a word.
+func layoutOf(action *parse.ActionNode) string {
+	if words := action.Pipe.Cmds[len(action.Pipe.Cmds)-1].Args; len(words) > 1 {
+		width, isNumber := words[1].(*parse.NumberNode)
+		if start, indents := map[string]string{"indent": "", "nindent": "\n"}[words[0].String()]; indents && isNumber {
+			return start + strings.Repeat(" ", int(min(width.Uint64, limits.Nesting))) + anyWord + "\n"
+		}
+	}
+	return anyWord
 }
 
 func (r *renderer) lookup(name string) *variable {
