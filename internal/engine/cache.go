@@ -45,6 +45,7 @@ type keptTree struct {
 
 type keptCluster struct {
 	Node      int
+	Jobs      int
 	IsLeftOut bool
 	Outcomes  []keptOutcome
 }

@@ -61,10 +61,11 @@ func newKeeper(e *Engine, witness *results.Witness, last *record) *keeper {
 func (k *keeper) resume(last *record, stale []bool) {
 	k.last, k.trees, k.clusters, k.journal.Replayed = last, map[string]keptTree{}, map[string][]outcome{}, map[string]deploy.Trail{}
 	var again []int
+	var jobs, keptJobs int
 	for name, cluster := range last.Clusters {
-		if !cluster.IsLeftOut && !stale[cluster.Node] {
+		if jobs += cluster.Jobs; !cluster.IsLeftOut && !stale[cluster.Node] {
 			if outcomes, isWhole := k.restore(cluster.Outcomes); isWhole {
-				k.clusters[name] = outcomes
+				k.clusters[name], keptJobs = outcomes, keptJobs+cluster.Jobs
 				continue
 			}
 		}
@@ -76,6 +77,11 @@ func (k *keeper) resume(last *record, stale []bool) {
 		} else {
 			k.trees[id], k.journal.Replayed[id] = tree, tree.Trail
 		}
+	}
+	// Replaying the few would spare less than it costs to start again if the outline has changed.
+	if keptJobs < jobs/2 {
+		k.journal.Replayed = nil
+		return
 	}
 	k.journal.Chosen = k.writer.Recall(&last.Graph, stale)
 	// What is worked out again most likely needs the jobs that it needed before.
@@ -96,14 +102,11 @@ func (k *keeper) run(ctx context.Context, c *check) []outcome {
 	k.trails, k.outline, k.isClear = k.graph.Write()
 	// What a named file defines decides which findings are reported.
 	k.outline = results.Sum(k.outline, c.selection.kinds, len(k.Plan().Jobs))
-	if k.last != nil && k.last.Outline != k.outline {
+	if k.last != nil && (k.last.Outline != k.outline || !k.definitionsHold(ctx)) {
 		if len(k.journal.Replayed)+len(k.journal.Chosen) > 0 {
 			k.isOutdated.Store(true)
 		}
 		k.last, k.trees, k.clusters = nil, nil, nil
-	}
-	if k.last != nil && !k.isOutdated.Load() {
-		k.compareDefinitions(ctx)
 	}
 	if k.isOutdated.Load() {
 		return nil

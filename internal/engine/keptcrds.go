@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"sync/atomic"
 
 	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
@@ -106,8 +107,9 @@ func (k *keeper) whereWritten(j *job.Job, crd *model.Object, kind string) (_ kep
 	return keptObject{}, false
 }
 
-// compareDefinitions checks that the jobs of changed trees define what they did.
-func (k *keeper) compareDefinitions(ctx context.Context) {
+// definitionsHold reports whether the jobs of changed trees define what they did.
+func (k *keeper) definitionsHold(ctx context.Context) bool {
+	var differ atomic.Bool
 	jobs := k.Plan().Jobs
 	k.env.InParallel(ctx, len(jobs), func(i int) {
 		top := jobs[i].Top().ID
@@ -116,8 +118,9 @@ func (k *keeper) compareDefinitions(ctx context.Context) {
 		}
 		for _, before := range k.last.Trees[top].Definitions[k.journal.StubID(jobs[i])] {
 			if now, areWritten := k.define(jobs[i], crdKey{before.Group, before.Kind}); !areWritten || !slices.Equal(now.Written, before.Written) {
-				k.isOutdated.Store(true)
+				differ.Store(true)
 			}
 		}
 	})
+	return !differ.Load()
 }

@@ -58,15 +58,16 @@ func (k *keeper) recordClusters(next *record) {
 			uses[t.Cluster] = append(uses[t.Cluster], k.env.Repo.ResultOf(secondKeyOf(t.cluster.tasks)))
 		}
 	}
-	untracked := map[string]bool{}
+	untracked, jobs := map[string]bool{}, map[string]int{}
 	for _, j := range k.Plan().Jobs {
+		jobs[j.Cluster]++
 		untracked[j.Cluster] = untracked[j.Cluster] || j.Repo.Result().IsZero()
 	}
 	outcomes := k.outcomes()
 	secrecy := secrecyOf(outcomes)
 	for name, used := range uses {
 		s := &storer{Engine: k.Engine, secrecy: secrecy, isFaithful: !untracked[name]}
-		cluster := keptCluster{Outcomes: s.outcomes(outcomes[name])}
+		cluster := keptCluster{Jobs: jobs[name], Outcomes: s.outcomes(outcomes[name])}
 		if _, isKept := k.clusters[name]; isKept {
 			cluster.Node = k.writer.Carry(&k.last.Graph, k.last.Clusters[name].Node)
 		} else {
