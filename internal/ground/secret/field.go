@@ -41,6 +41,9 @@ func inSecret(data any, path source.Path) bool {
 	return true
 }
 
+// remoteRef is the field beside which a secretKey only names a key, as in an ExternalSecret.
+const remoteRef = "remoteRef"
+
 // isNamed reports whether a field is named like a secret, by its key or by what is beside it.
 func isNamed(data any, path source.Path) bool {
 	if len(path) == 0 {
@@ -53,6 +56,9 @@ func isNamed(data any, path source.Path) bool {
 	}
 	if isValueKey(path.Key()) {
 		return IsName(source.Get[string](data, path.Parent().Child("name")...)) || isNamed(data, path.Parent())
+	}
+	if path.Key() == "secretKey" && source.Get[any](data, path.Parent().Child(remoteRef)...) != nil {
+		return false
 	}
 	return IsName(path.Key())
 }
@@ -130,7 +136,7 @@ func inKey(root any, path source.Path) []extent {
 
 // inString finds the secrets in a value that is itself a file, a command or a URL.
 func inString(text string) []extent {
-	if !strings.ContainsAny(text, ":=\n") && !strings.Contains(text, "--") {
+	if !strings.ContainsAny(text, ":=<\n") && !strings.Contains(text, "--") && !hasScheme(text) {
 		return nil
 	}
 	return scan(text).values

@@ -108,7 +108,12 @@ func (g *Gate) isOpen(text string) bool {
 		}
 		// A copy of the secret is traced to the secret's own line.
 		at := origin.Locate(nil, source.Value)
-		return at.Trust == source.Exact && !at.Secret && !at.Span.IsZero() && !g.isMarked(at.Span) && !g.isWrittenAt(text, at.Span)
+		if at.Secret || at.Span.IsZero() {
+			return false
+		}
+		// Ordinary words, such as override_me, may also have come through a template.
+		isWords := strings.Trim(text, "abcdefghijklmnopqrstuvwxyz_-") == "" && strings.Trim(at.Span.Text(), `"'`) == text
+		return (at.Trust == source.Exact || isWords) && !g.isMarked(at.Span) && !g.isWrittenAt(text, at.Span)
 	})
 }
 

@@ -39,8 +39,10 @@ func masked(text string, extents []extent) string {
 }
 
 var (
-	placeholder     = regexp.MustCompile(`\{\{.*?\}\}|\$\{[\w.]+\}|\$\(\w+\)|^\$[A-Z_]+$`)
+	placeholder     = regexp.MustCompile(`\{\{.*?\}\}|\$\{[\w.]+\}|\$\(\w+\)|\$\((?:<|cat\b)[^)]*\)?|^\$[A-Z_]+$`)
 	templateDefault = regexp.MustCompile(`\bdefault "([^"]+)"`)
+	// helperCall matches what gives a template's variable the text of a helper, whose name is no secret.
+	helperCall = regexp.MustCompile(`^:?= *\(?include "[^"]*"[^"` + "`" + `}]*\}\}`)
 	// noValue matches a switch, and what opens a block, a map or a list.
 	noValue = regexp.MustCompile(`^(?i:true|false|null|~|\*\*\*|(&\S+ +|!\S+ +)?([|>][-+\d]*|<<-?\w+)|[\[\]{}(), ]*)$`)
 )
@@ -97,6 +99,8 @@ func pairsIn(line string) (pairs []pair) {
 		switch {
 		case strings.HasPrefix(rest, "==") && !strings.HasPrefix(line[at+1:], "=="), strings.HasPrefix(rest, "://"):
 			continue
+		case strings.HasSuffix(line[:start], "$") && helperCall.MatchString(rest):
+			continue
 		case strings.HasPrefix(rest, ":"), strings.HasPrefix(rest, "="):
 			rest = rest[1:]
 		case isFlag(name):
@@ -141,8 +145,18 @@ func opensMap(value string) bool {
 	return strings.HasPrefix(value, "{") && !strings.HasPrefix(value, "{{") && strings.ContainsAny(value, ":=")
 }
 
+// element matches XML's way to give a name a value.
+var element = regexp.MustCompile(`<([\w.-]+)>([^<]+)</`)
+
 // namedIn finds the values that a line gives to a secret's name.
 func namedIn(line string) (found []extent) {
+	if strings.Contains(line, "</") {
+		for _, at := range element.FindAllStringSubmatchIndex(line, -1) {
+			if IsName(line[at[2]:at[3]]) {
+				found = append(found, literal(line, extent{at[4], at[5]})...)
+			}
+		}
+	}
 	pairs := pairsIn(line)
 	for i, p := range pairs {
 		// As in {name: DB_PASSWORD, value: x}, in either order.

@@ -1,6 +1,10 @@
 package secret
 
-import "github.com/kval-lint/kval-lint/internal/ground/source"
+import (
+	"slices"
+
+	"github.com/kval-lint/kval-lint/internal/ground/source"
+)
 
 // IsField reports whether any of the value at a path of one of the unit's objects is
 // secret, by its place, by its text or by where it came from. It may trace the field.
@@ -31,7 +35,7 @@ func (g *Gate) maskScalar(object Object, path source.Path, value any) any {
 		return Stars
 	}
 	if isText {
-		return masked(text, append(inString(text), g.spelt(&g.values, text, source.Span{})...))
+		return masked(text, slices.Concat(inString(text), g.spelt(&g.values, text, source.Span{}), g.encoded(text)))
 	}
 	return value
 }

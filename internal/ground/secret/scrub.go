@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"encoding/base64"
 	"regexp"
 	"slices"
 	"sort"
@@ -43,7 +44,7 @@ func (g *Gate) Scrub(text string, about source.Span) string {
 	if text == "" {
 		return ""
 	}
-	found := slices.Concat(credentials(text), g.spelt(&g.values, text, about), g.derived(text))
+	found := slices.Concat(credentials(text), g.spelt(&g.values, text, about), g.derived(text), g.encoded(text))
 	if about.IsZero() {
 		return masked(text, found)
 	}
@@ -65,6 +66,22 @@ func (g *Gate) Scrub(text string, about source.Span) string {
 		}
 	}
 	return masked(text, found)
+}
+
+var base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{8,}`)
+
+// encoded finds the base64 in text that holds a secret beside something else, as that of "user:password" does.
+func (g *Gate) encoded(text string) (found []extent) {
+	if len(g.values.byStart) == 0 {
+		return nil
+	}
+	for _, at := range base64Run.FindAllStringIndex(text, -1) {
+		decoded, err := base64.RawStdEncoding.DecodeString(text[at[0]:at[1]])
+		if err == nil && isPrintable(string(decoded)) && len(g.spelt(&g.values, string(decoded), source.Span{})) > 0 {
+			found = append(found, extent{at[0], len(text) - len(strings.TrimLeft(text[at[1]:], "="))})
+		}
+	}
+	return found
 }
 
 // derived finds the fields in text whose origin says that they were made from a

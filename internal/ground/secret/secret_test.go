@@ -42,6 +42,11 @@ func TestInLine(t *testing.T) {
 		"password: {{ .Values.password }}\ntoken: ${TOKEN}\nsecret: true\n\"password\": {\"type\": \"string\"}",
 		"key: |\n  -----BEGIN PRIVATE KEY-----\n  hunter\n  -----END PRIVATE KEY-----\na: b",
 		"volumes:\n- name: db-secret\n  mountPath: /a\ndescription: the\n  password is read from a file",
+		"- name: Authorization\n  value: Bearer hunter2abc\n- about: Basic authentication.\n- value: Bearer ${TOKEN}",
+		"{{- $password := include \"db.password\" . }}\n{{- $password := \"hunter\" }}\n{{- $token := include \"a\" . | default \"hunter\" }}",
+		"export DB_PASSWORD=\"$(cat /run/db)\"\nexport TOKEN=$(< /run/token)\nexport TOKEN=$(echo hunter)",
+		"- secretKey: a\n  remoteRef: {key: b}\n- secretKey: hunter\n- remoteRef:\n    key: b\n  secretKey: a\n- id: a\n  secretKey: hunter",
+		"<user>a</user>\n<password>hunter</password>\n<token>${TOKEN}</token>",
 		"kind: ConfigMap\n---\nkind: Secret # hunter\ndata: [hunter\n---\nkind: Pod",
 	} {
 		file := source.NewFile("a.yaml", []byte(text))
@@ -64,6 +69,7 @@ func TestMask(t *testing.T) {
 		"env: [{name: DB_PASSWORD, value: hunter}, {name: PORT, value: a}]":                         `{"env":[{"name":"DB_PASSWORD","value":"***"},{"name":"PORT","value":"a"}]}`,
 		"args: [--token, hunter, --token=hunter, 'db://u:hunter@host']":                             `{"args":["--token","***","--token=***","db://u:***@host"]}`,
 		"data: {app.ini: \"port = 80\\npassword = hunter\\n\"}":                                     `{"data":{"app.ini":"port = 80\npassword = ***\n"}}`,
+		"a: [{secretKey: a, remoteRef: {}}, {secretKey: hunter}, Bearer hunter2abc]":                `{"a":[{"remoteRef":{},"secretKey":"a"},{"secretKey":"***"},"Bearer ***"]}`,
 		"{secret: {secretName: a}, token: true}":                                                    `{"secret":{"secretName":"a"},"token":true}`,
 	} {
 		data := document(text).Fields()
@@ -89,6 +95,7 @@ func TestGateMasksSecretsAndNothingElse(t *testing.T) {
 		{3, `Secret "postgres" has 80 of "password"`, `Secret "postgres" has 80 of "password"`},
 		{3, `"` + strings.Repeat("hunter3-", 10) + `..."`, `"***..."`},
 		{3, `"hunter\"4\nhunter5" ends in hunter5`, `"***" ends in ***`},
+		{3, "Ym9iOmh1bnRlcjI= is not Ym9iOm5vdGhpbmc=", "*** is not Ym9iOm5vdGhpbmc="},
 		{3, "cannot read https://me:hunter6@host/a", "cannot read https://me:***@host/a"},
 		{8, `"pin" must be a string, but 80 is a number, like 8080`, `"pin" must be a string, but *** is a number, like 8080`},
 		{9, `"password" is weak`, `"password" is weak`},

@@ -42,7 +42,7 @@ type scanner struct {
 
 func scan(text string) *scanned {
 	s := scanner{scanned: scanned{lines: map[int]bool{}}}
-	if !mayName(text) && !strings.Contains(text, "://") && !strings.Contains(text, "stringData") && !strings.Contains(text, "type:") {
+	if !mayName(text) && !strings.Contains(text, "://") && !hasScheme(text) && !strings.Contains(text, "stringData") && !strings.Contains(text, "type:") {
 		return &s.scanned
 	}
 	offset := 0
@@ -131,6 +131,9 @@ func (s *scanner) secretDocument(start, end int, isCutOff bool) {
 // named reads a line that has a word such as "password" in it.
 func (s *scanner) named(i int) {
 	l := s.all[i]
+	if l.key == "secretKey" && s.hasSibling(i, remoteRef) {
+		return
+	}
 	s.add(i, namedIn(l.text)...)
 	switch {
 	case l.isBlank():
@@ -148,6 +151,25 @@ func (s *scanner) named(i int) {
 	case IsName(l.lastWord()):
 		s.valueBeside(i)
 	}
+}
+
+// hasSibling reports whether the map that a line is in has a key.
+func (s *scanner) hasSibling(i int, key string) bool {
+	column := s.all[i].column
+	for j := i + 1; j < min(len(s.all), i+longestBlock) && s.all[j].column >= column; j++ {
+		if l := s.all[j]; l.column == column && (l.isItem || l.key == key) {
+			if l.isItem {
+				break
+			}
+			return true
+		}
+	}
+	for j := i; j >= max(0, i-longestBlock) && s.all[j].column >= column; j-- {
+		if l := s.all[j]; l.column == column && (l.isItem || l.key == key) {
+			return l.key == key
+		}
+	}
+	return false
 }
 
 func (s *scanner) privateKey(i int) {

@@ -12,6 +12,7 @@ var (
 	parameter = regexp.MustCompile(`[?&]([\w.-]+)=([^&\s"]*)`)
 	// kustomize's parameters say which revision is meant, and hold no secret.
 	publicParameter = regexp.MustCompile(`^.(ref|version|timeout|submodules)=`)
+	authorization   = regexp.MustCompile(`\b(?:Bearer|Basic) +([\w.~+/=-]{8,})`)
 	signature       = regexp.MustCompile(`(?i)(^|[-_])(sig|signature|key|auth)$`)
 )
 
@@ -29,8 +30,21 @@ func Address(text string) string {
 // Scrub masks the credentials of the URLs in any text, and leaves the rest as it is.
 func Scrub(text string) string { return masked(text, credentials(text)) }
 
-// credentials finds each URL's password, or token in place of a user or in its query.
+func hasScheme(text string) bool {
+	return strings.Contains(text, "Bearer ") || strings.Contains(text, "Basic ")
+}
+
+// credentials finds each URL's password, or token in place of a user or in its
+// query, and the token of an Authorization header.
 func credentials(text string) (found []extent) {
+	if hasScheme(text) {
+		for _, at := range authorization.FindAllStringSubmatchIndex(text, -1) {
+			// "Basic authentication." is prose.
+			if token := (extent{at[2], at[3]}); !isWord(strings.TrimRight(token.of(text)[1:], ".")) {
+				found = append(found, token)
+			}
+		}
+	}
 	if strings.Contains(text, "@") && strings.Contains(text, "://") {
 		for _, at := range userinfo.FindAllStringSubmatchIndex(text, -1) {
 			if colon := strings.Index(text[at[4]:at[5]], ":"); colon >= 0 {
