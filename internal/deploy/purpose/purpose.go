@@ -77,11 +77,27 @@ var signs = []struct {
 	{model.NotApplied, isSkeleton},
 }
 
-func holdsFixtures(_ *snapshot.Files, dir string) string {
+// collections are the folders whose own folders are named after applications or places.
+var collections = []string{"apps", "applications", "services", "charts", "namespaces", "tenants", "clusters", "environments", "envs", "overlays"}
+
+// isMember reports whether a folder's name is that of an application or a place, and so says nothing of its use.
+func isMember(dir string) bool { return slices.Contains(collections, path.Base(path.Dir(dir))) }
+
+// isEnvironment reports whether a folder with a name such as test is a place to deploy to.
+func isEnvironment(files *snapshot.Files, dir string) bool {
+	return path.Base(dir) == "test" && isMember(dir) || slices.ContainsFunc([]string{"prod", "production", "staging"}, func(other string) bool {
+		return path.Base(dir) != "tests" && files.IsDir(path.Join(path.Dir(dir), other))
+	})
+}
+
+func holdsFixtures(files *snapshot.Files, dir string) string {
+	tests := inventory.TestFolder(dir)
+	inTests := tests != "" && !isEnvironment(files, tests)
 	name := strings.Join(inventory.Words(path.Base(dir)), "")
 	// Plain "snapshots" may be those of volumes.
-	isSnapshot := strings.HasPrefix(name, "snapshot") && (strings.HasPrefix(path.Base(dir), "_") || inventory.TestFolder(dir) != "")
-	if isSnapshot || name == "testdata" || name == "golden" || strings.HasSuffix(strings.TrimSuffix(name, "s"), "fixture") {
+	isSnapshot := strings.HasPrefix(name, "snapshot") && (strings.HasPrefix(path.Base(dir), "_") || inTests)
+	isFixture := name == "golden" || strings.HasSuffix(strings.TrimSuffix(name, "s"), "fixture")
+	if isSnapshot || name == "testdata" || isFixture && (inTests || !isMember(dir) || strings.ContainsAny(path.Base(dir)[:1], "._") || strings.HasPrefix(name, "test")) {
 		return "holds the data of tests"
 	}
 	return ""
@@ -95,8 +111,12 @@ func holdsTests(files *snapshot.Files, dir string) string {
 	if inventory.TestFolder(dir+"/") != dir {
 		return ""
 	}
-	below := files.Below(dir)
-	if i := slices.IndexFunc(below, func(name string) bool { return slices.Contains(programs, path.Ext(name)) }); i >= 0 {
+	below, mayBeDeployed := files.Below(dir), isEnvironment(files, dir)
+	// An environment may hold programs too, such as a migration in a ConfigMap.
+	isTest := func(name string) bool {
+		return slices.Contains(programs, path.Ext(name)) && (!mayBeDeployed || strings.Contains(strings.ToLower(path.Base(name)), "test"))
+	}
+	if i := slices.IndexFunc(below, isTest); i >= 0 {
 		return fmt.Sprintf("holds tests, such as %s", path.Base(below[i]))
 	}
 	return ""
@@ -104,14 +124,15 @@ func holdsTests(files *snapshot.Files, dir string) string {
 
 func isArchive(_ *snapshot.Files, dir string) string {
 	base := path.Base(dir)
-	// An application may be called archive, but it is not then hidden.
-	names := []string{"archived", "deprecated", "retired", "attic", "graveyard"}
-	if strings.ContainsAny(base[:1], "._") {
-		names = append(names, "archive", "archives", "old", "disabled", "unused")
+	// An application may be called archive or attic, but it is not then hidden.
+	names, words := []string{"archived", "deprecated", "retired", "graveyard"}, inventory.Words(base)
+	isHidden := strings.ContainsAny(base[:1], "._")
+	if isHidden {
+		names = append(names, "archive", "archives", "attic", "old", "disabled", "unused")
 	} else if path.Dir(dir) == "." {
-		names = append(names, "archive", "archives")
+		names = append(names, "archive", "archives", "attic")
 	}
-	if slices.Contains(names, strings.Join(inventory.Words(base), "")) {
+	if (isHidden || len(words) == 1) && slices.ContainsFunc(words, func(word string) bool { return slices.Contains(names, word) }) {
 		return "is an archive, and nothing deploys it"
 	}
 	return ""
