@@ -31,12 +31,19 @@ func (l *Listing) Text(targets []model.Target, display func(path string) string)
 	for _, file := range named {
 		p.file(file)
 	}
-	if len(named) < len(targets) {
+	described := len(named)
+	for _, target := range targets {
+		if target.Deleted {
+			described++
+			p.line(0, "%s is deleted; checking it reports what that breaks", display(target.Path))
+		}
+	}
+	if described < len(targets) {
 		p.tree(l.Units)
 		p.totals(l.Files)
 	}
 	for _, name := range l.NeverRendered {
-		if len(named) < len(targets) || slices.Contains(targets, model.Target{Path: name}) {
+		if described < len(targets) || slices.Contains(targets, model.Target{Path: name}) {
 			p.line(0, "never rendered: %s; a values file in ci/ can reach it", display(name))
 		}
 	}

@@ -17,6 +17,9 @@ const (
 	Fragment
 	// Leftover files are Fragments that no kustomization names, even in a comment.
 	Leftover
+	// Unlisted files are no patches, but are like those that a kustomization
+	// lists and then completes with one patch for their whole kind.
+	Unlisted
 	// Claimed files are judged only through the builds that read them.
 	Claimed
 )

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -100,7 +101,10 @@ func (x *expander) missing(e steps.Entry, name string) model.Finding {
 		var names []string
 		siblings, _ := fs.ReadDir(dir.repo, parent.path) // without them there is only no suggestion
 		for _, sibling := range siblings {
-			names = append(names, sibling.Name())
+			// A resource cannot be listed twice.
+			if e.Field != "resources" || !slices.Contains(source.Get[[]any](x.own.Value, "resources"), any(path.Join(path.Dir(name), sibling.Name()))) {
+				names = append(names, sibling.Name())
+			}
 		}
 		if match, found := suggest.Nearest(path.Base(name), names); found {
 			message += fmt.Sprintf("; did you mean %q?", path.Join(path.Dir(path.Clean(name)), match.Name))

@@ -38,6 +38,7 @@ func (b *Builder) Plan(plan *job.Plan) {
 		plan.Jobs = append(plan.Jobs, planned)
 	}
 	b.markFragments(plan, all)
+	markUnlisted(plan, all)
 }
 
 type rootKey string

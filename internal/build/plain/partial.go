@@ -25,7 +25,7 @@ type usage struct {
 
 func (u usage) purpose() model.Purpose {
 	switch {
-	case u.role != job.Plain:
+	case u.role == job.Fragment || u.role == job.Leftover:
 		return model.Purpose{Use: model.SwitchedOff, Evidence: "it is a patch that no kustomization lists"}
 	case u.test == compared:
 		return model.Purpose{Use: model.Fixture, Evidence: "a test compares with it, or gives it to a policy"}

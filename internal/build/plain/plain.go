@@ -89,6 +89,12 @@ func build(files *snapshot.Files, name string, use usage) *model.Unit {
 			Message: "no kustomization lists this patch, so it is never applied", Help: "list it under patches, or delete it",
 		})
 	}
+	if use.role == job.Unlisted && len(unit.Objects) > 0 {
+		unit.Problems = append(unit.Problems, model.Finding{
+			Rule: model.RuleNotChecked, Span: unit.Objects[0].Origin.Locate(source.Path{"kind"}, source.Value).Span,
+			Message: "not checked for missing fields: no kustomization lists this file, and a patch completes those like it that are listed",
+		})
+	}
 	return unit
 }
 

@@ -13,7 +13,7 @@ import (
 // mayHoldObjects spares most of a repository's other YAML from being parsed.
 func mayHoldObjects(text string) bool {
 	has := func(word string) bool { return strings.Contains(text, word) }
-	return has("apiVersion") && has("kind") || has("metadata") && (has("apiVersion") || has("kind"))
+	return has("apiVersion") && has("kind") || has("metadata") && (has("apiVersion") || has("kind") || has("Kind"))
 }
 
 // startsLikeManifest tells an oversized manifest from a large data file.
@@ -52,6 +52,9 @@ func looksLikeObject(doc *source.Document) bool {
 		return true
 	case kind != "":
 		return named && len(api.KindsNamed(kind)) > 0
+	case apiVersion == "":
+		// Both keys may be in the wrong letter case.
+		return named && len(api.KindsNamed(source.Get[string](doc.Data, "Kind"))) > 0
 	}
 	group := apiVersion[:max(strings.Index(apiVersion, "/"), 0)]
 	return named && versionName.MatchString(apiVersion) && (apiVersion == "v1" || group != "" && api.IsBuiltInGroup(group))

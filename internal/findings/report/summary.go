@@ -56,6 +56,10 @@ func (r *Report) SummaryLines() []string {
 func (r *Report) checked() string {
 	s := r.Summary
 	if s.Objects == 0 && len(r.Files) == 0 {
+		// A deleted file, say, can only break others.
+		if slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Level == model.Error }) {
+			return "checked what depends on the paths against Kubernetes " + s.Kubernetes
+		}
 		return "found no Kubernetes files to check"
 	}
 	line := fmt.Sprintf("checked %s in %s", Count(s.Objects-s.WithoutSchema-s.Skipped, "object"), Count(len(r.Files), "file"))

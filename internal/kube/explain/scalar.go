@@ -134,6 +134,14 @@ func (m *mismatch) fault(object *model.Object, path source.Path, value any) Faul
 	if items, _ := value.([]any); len(items) == 1 && model.Placeholder(fmt.Sprint(items)) == fmt.Sprint(items) || model.Placeholder(text) != "" {
 		return unknowable(path, source.Value)
 	}
+	// In quotes the number would be accepted, and would match no port.
+	if _, isNumber := value.(int64); isNumber && path.Key() == "port" && object.Group() == "monitoring.coreos.com" && strings.HasSuffix(object.Kind(), "Monitor") {
+		m = &mismatch{wanted: m.wanted, help: "write the port's name, and not its number"}
+	}
+	// Without quotes "400" would be accepted, and would let others write to the file.
+	if _, isNumber := m.meant.(int64); isNumber && len(text) == len("400") && !strings.ContainsAny(text, "89") && (path.Key() == "mode" || path.Key() == "defaultMode") {
+		m = &mismatch{wanted: m.wanted, help: fmt.Sprintf("write 0%s if it is octal, as for chmod, and %[1]s if it is decimal", text)}
+	}
 	fault := Fault{Class: WrongType, Path: path, Help: m.help}
 	shown := Show(object, path, value)
 	switch {
