@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/findings/report"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/safetext"
 	"github.com/kval-lint/kval-lint/internal/input/revision"
 	"github.com/kval-lint/kval-lint/internal/inspect"
@@ -46,6 +46,7 @@ Exit status: 0 whether or not anything changes, 2 could not run.`,
 	command.Flags().StringVar(&base, "base", "", "compare with the git revision `REV`")
 	command.Flags().StringVar(&format, "format", report.Text, "write the changes as `NAME`: text, markdown or json")
 	flags.register(command)
+	command.Flags().BoolVar(&flags.fetch, "fetch", false, "download the remote charts and bases of both revisions first")
 	complete(command, "format", formats)
 	return command
 }
@@ -55,17 +56,14 @@ func (s *session) changes(ctx context.Context, base, format string) error {
 	if err != nil {
 		return flagError("base", err)
 	}
+	// With no target, only what the change reaches is built.
 	options := s.options
-	options.Base = tree
-	e, err := engine.New(ctx, options)
-	if err != nil {
+	options.Base, options.Analyzers, options.Targets = tree, nil, []model.Target{}
+	result, err := s.run(ctx, options)
+	if err = cmp.Or(err, flagError("base", tree.Err())); err != nil {
 		return err
 	}
-	compared, err := e.Change()
-	if err = cmp.Or(err, ctx.Err(), flagError("base", tree.Err())); err != nil {
-		return err
-	}
-	changes := inspect.Changes(compared, options)
+	changes := inspect.Changes(result.Change, s.options)
 	switch format {
 	case report.Text:
 		return s.print(changes.Text(s.workspace.Display))

@@ -72,8 +72,11 @@ func (c *Comparison) CauseOfRemoving(removed *Member) source.Span {
 		removed = &Member{Object: removed.Unit.Owner, Unit: removed.Unit.Above}
 	}
 	written := removed.Origin.Locate(namePath, source.Value)
-	if span, found := c.firstSuccessor(written); found || len(removed.Unit.Twins) == 0 {
+	if span, found := c.firstSuccessor(written); found {
 		return span
+	}
+	if len(removed.Unit.Twins) == 0 {
+		return c.Successor(source.Location{Span: removed.Unit.ownLine()})
 	}
 	for _, twin := range removed.Unit.Twins {
 		if span, found := c.likeliestEdit(twin, removed.words(written), "", written); found {
@@ -213,7 +216,7 @@ type editsKey struct{ *Unit }
 // editsOf lists the edits to what a unit is made from, and to the object that asks for it.
 func (c *Comparison) editsOf(unit *Unit) []hunk {
 	return Once(c, editsKey{unit}, func() (hunks []hunk) {
-		for _, name := range slices.Compact(slices.Sorted(slices.Values(job.Expand(unit.files, unit.Job.Reads)))) {
+		for _, name := range slices.Compact(slices.Sorted(slices.Values(job.Expand(c.head, unit.Job.Reads)))) {
 			hunks = append(hunks, c.hunksIn(name)...)
 		}
 		if unit.Owner == nil || len(unit.Twins) == 0 || unit.Twins[0].Owner == nil {

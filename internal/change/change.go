@@ -54,8 +54,8 @@ type Unit struct {
 	// because of what it deploys.
 	Pairs []*Pair
 
-	files     *snapshot.Files
 	isReached bool
+	side      *side
 	gate      *secret.Gate
 	masked    map[*model.Object]map[string]any
 }
@@ -64,6 +64,7 @@ type Unit struct {
 func Compare(ctx context.Context, base, head State) *Comparison {
 	c := &Comparison{base: base.Files().Untracked(), head: head.Files().Untracked(), byID: map[string][]*Unit{}}
 	before, after := newSide(base), newSide(head)
+	before.other, after.other = after, before
 	reached := c.reachedClusters(before, after)
 	for _, s := range []*side{before, after} {
 		for _, j := range s.Plan().Jobs {
@@ -72,8 +73,8 @@ func Compare(ctx context.Context, base, head State) *Comparison {
 			}
 		}
 	}
-	before.findTwins(after)
-	after.findTwins(before)
+	before.findTwins()
+	after.findTwins()
 	c.Before, c.After = before.build(ctx), after.build(ctx)
 	pair(before, after)
 	for _, unit := range c.After {
@@ -142,6 +143,13 @@ func (u *Unit) IsComparable() bool {
 	})
 }
 
+// IsRecast reports whether the unit comes of a file that the other side has too, but as a
+// part of some build. A manifest that a kustomization stops listing is not thereby deployed.
+func (c *Comparison) IsRecast(u *Unit) bool {
+	top := u.Job.Top()
+	return u.Survivor() == nil && top.Deployer == "" && c.base.Lists(top.Home) && c.head.Lists(top.Home) && !u.side.other.tops[top.ID]
+}
+
 // An owner is what makes a unit the same one in both sides: the object that asks
 // for it, wherever that is written, or else the job's ID.
 type owner struct {
@@ -159,6 +167,7 @@ func ownerOf(j *job.Job) owner {
 // A side gathers the units of one state.
 type side struct {
 	State
+	other   *side
 	byOwner map[owner][]*job.Job
 	// tops holds the IDs of the jobs that no object asks for.
 	tops  map[string]bool
@@ -177,7 +186,7 @@ func newSide(state State) *side {
 
 func (s *side) unitOf(j *job.Job) *Unit {
 	if s.units[j] == nil {
-		unit := &Unit{Job: j, files: s.Files().Untracked()}
+		unit := &Unit{Job: j, side: s}
 		if j.Above != nil {
 			unit.Above = s.unitOf(j.Above)
 			unit.Above.Below = append(unit.Above.Below, unit)
@@ -187,10 +196,10 @@ func (s *side) unitOf(j *job.Job) *Unit {
 	return s.units[j]
 }
 
-func (s *side) findTwins(other *side) {
+func (s *side) findTwins() {
 	for _, unit := range s.order {
-		for _, j := range other.byOwner[ownerOf(unit.Job)] {
-			link(unit, other.unitOf(j))
+		for _, j := range s.other.byOwner[ownerOf(unit.Job)] {
+			link(unit, s.other.unitOf(j))
 		}
 	}
 }

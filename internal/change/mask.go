@@ -2,6 +2,7 @@ package change
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/secret"
@@ -52,10 +53,9 @@ func (m *Member) masked(path source.Path, value any) any {
 	if !found {
 		return secret.Stars // a key on the way is secret too
 	}
-	// Only a release knows which of the values that it is given go into a Secret.
-	isFed := false
+	readers, isFed := m.readers(), false
 	source.Walk(shown, path, func(at source.Path, inner any) {
-		if isFed || len(m.Unit.Below) == 0 || source.IsCollection(inner) || source.IsEmpty(inner) || inner == secret.Stars {
+		if isFed || len(readers) == 0 || source.IsCollection(inner) || source.IsEmpty(inner) || inner == secret.Stars {
 			return
 		}
 		text, isText := inner.(string)
@@ -63,12 +63,21 @@ func (m *Member) masked(path source.Path, value any) any {
 			text = Spell(inner)
 		}
 		span := m.Origin.Locate(at, source.Value).Span
-		for _, below := range m.Unit.Below {
-			isFed = isFed || below.ownGate().Hides(span) || below.scrub(text, source.Span{}) != text
+		for _, reader := range readers {
+			isFed = isFed || reader.ownGate().Hides(span) || reader.scrub(text, source.Span{}) != text
 		}
 	})
 	if isFed {
 		return secret.Stars
 	}
 	return shown
+}
+
+// readers returns the units that may take values from the object. Only they know which
+// of those go into a Secret.
+func (m *Member) readers() []*Unit {
+	if m.Kind() != "ConfigMap" {
+		return m.Unit.Below
+	}
+	return slices.DeleteFunc(slices.Clone(m.Unit.side.order), func(u *Unit) bool { return u.Owner == nil })
 }

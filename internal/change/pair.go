@@ -67,7 +67,7 @@ func pair(before, after *side) {
 	match(olds, news, inOwner, inOrder)
 	match(olds, news, func(m *Member) place { return place{Identity: m.Identity(), cluster: m.Unit.Cluster} }, nearest)
 	// A cluster is named after the path of its root, so a root that moves gets another.
-	match(rootedElsewhere(olds, after), rootedElsewhere(news, before), func(m *Member) place {
+	match(rootedElsewhere(olds), rootedElsewhere(news), func(m *Member) place {
 		_, destination, _ := strings.Cut(m.Unit.Cluster, " > ")
 		return place{Identity: m.Identity(), cluster: destination}
 	}, nearest)
@@ -104,8 +104,8 @@ func (s *side) members() (members []*Member) {
 }
 
 // rootedElsewhere keeps the members whose root is none in the other side.
-func rootedElsewhere(members []*Member, other *side) []*Member {
-	return slices.DeleteFunc(slices.Clone(members), func(m *Member) bool { return other.tops[m.Unit.Job.Top().ID] })
+func rootedElsewhere(members []*Member) []*Member {
+	return slices.DeleteFunc(slices.Clone(members), func(m *Member) bool { return m.Unit.side.other.tops[m.Unit.Job.Top().ID] })
 }
 
 // match has the members that are still single, and have the same place, choose among each other.

@@ -8,10 +8,10 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 )
 
-// Change compares the repository with Options.Base. It is nil if there is none.
-func (e *Engine) Change() (*change.Comparison, error) {
+// compare compares the repository with Options.Base, if there is one.
+func (e *Engine) compare() error {
 	if e.options.Base == nil || e.suite.change != nil {
-		return e.suite.change, nil
+		return nil
 	}
 	options := e.options
 	options.FS, options.Base = e.options.Base, nil
@@ -26,8 +26,8 @@ func (e *Engine) Change() (*change.Comparison, error) {
 	})
 	base, err := newEngine(e.ctx, options)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	e.suite.change = change.Compare(e.ctx, base, e)
-	return e.suite.change, nil
+	return nil
 }

@@ -69,7 +69,7 @@ func (e *Engine) checkVersion(ctx context.Context, selection *Selection) ([]outc
 	if err := server.Emulate(e.env.API); err != nil {
 		return nil, err
 	}
-	if _, err := e.Change(); err != nil {
+	if err := e.compare(); err != nil {
 		return nil, err
 	}
 	c := &check{Engine: e, selection: selection}

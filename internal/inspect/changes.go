@@ -22,8 +22,9 @@ func Changes(c *change.Comparison, options engine.Options) *report.Changes {
 	s := &summer{Comparison: c, options: options, Changes: &report.Changes{Groups: []report.ChangeGroup{}, NotCompared: []report.NotCompared{}}, facts: map[string]*fact{}}
 	for _, unit := range c.After {
 		s.noteFault(unit, "")
+		isNews := unit.IsComparable() && !c.IsRecast(unit)
 		for _, p := range unit.Pairs {
-			if p.Old == nil && unit.IsComparable() {
+			if p.Old == nil && isNews {
 				s.addWhole(p.New, report.Added, c.CauseOfAdding, &s.Added)
 			} else if p.IsChanged() && s.isShown(p.New) {
 				s.addFields(p)
@@ -32,8 +33,9 @@ func Changes(c *change.Comparison, options engine.Options) *report.Changes {
 	}
 	for _, unit := range c.Before {
 		s.noteFault(unit, "in the base: ")
+		isNews := unit.IsComparable() && !c.IsRecast(unit)
 		for _, p := range unit.Pairs {
-			if p.New == nil && unit.IsComparable() {
+			if p.New == nil && isNews {
 				s.addWhole(p.Old, report.Removed, c.CauseOfRemoving, &s.Removed)
 			}
 		}
@@ -79,7 +81,7 @@ func (s *summer) isSelected(unit *change.Unit, cause source.Span) bool {
 // noteFault leaves out a unit that fails as it did, and that the change is not to.
 func (s *summer) noteFault(unit *change.Unit, when string) {
 	fault, isFaulty := unit.Fault()
-	if !isFaulty || !s.isOfInterest(unit) || !s.isSelected(unit, fault.Span) {
+	if !isFaulty || s.IsRecast(unit) || !s.isOfInterest(unit) || !s.isSelected(unit, fault.Span) {
 		return
 	}
 	for _, twin := range unit.Twins {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"html"
 	"net/url"
 	"slices"
 	"strings"
@@ -114,12 +115,12 @@ func (p *page) group(group ChangeGroup) string {
 	const mostObjects, mostFields = 100, 40
 	var body strings.Builder
 	places := group.places()
-	// Between blank lines, the text of a summary element is Markdown like any other.
-	title := code(safetext.Truncate(places[0], longestValue))
+	// A summary element holds HTML, and no Markdown.
+	title := "<code>" + html.EscapeString(safetext.Line(safetext.Truncate(places[0], longestValue))) + "</code>"
 	if len(places) > 1 {
 		title += fmt.Sprintf(" and %d more", len(places)-1)
 	}
-	fmt.Fprintf(&body, "\n<details><summary>\n\n%s: %s\n\n</summary>\n\n", title, Count(len(group.Objects), "change"))
+	fmt.Fprintf(&body, "\n<details><summary>%s: %s</summary>\n\n", title, Count(len(group.Objects), "change"))
 	if len(places) > 1 || len(places[0]) > longestValue {
 		body.WriteString(block("", "text", cutShort(places, mostLines)) + "\n")
 	}
