@@ -16,10 +16,12 @@ import (
 	"github.com/kval-lint/kval-lint/analyzers/deployfields"
 	"github.com/kval-lint/kval-lint/analyzers/fluxreconcile"
 	"github.com/kval-lint/kval-lint/analyzers/kustomization"
+	"github.com/kval-lint/kval-lint/analyzers/references"
 	"github.com/kval-lint/kval-lint/analyzers/settings"
 	"github.com/kval-lint/kval-lint/analyzers/switches"
 	"github.com/kval-lint/kval-lint/analyzers/syntax"
 	"github.com/kval-lint/kval-lint/analyzers/unknownfield"
+	"github.com/kval-lint/kval-lint/analyzers/unlisted"
 	"github.com/kval-lint/kval-lint/analyzers/unusedvalues"
 	"github.com/kval-lint/kval-lint/analyzers/updates"
 	"github.com/kval-lint/kval-lint/analyzers/valuepaths"
@@ -41,10 +43,12 @@ func All() []*analysis.Analyzer {
 		deployfields.Analyzer,
 		fluxreconcile.Analyzer,
 		kustomization.Analyzer,
+		references.Analyzer,
 		switches.Analyzer,
 		settings.Analyzer,
 		syntax.Analyzer,
 		unknownfield.Analyzer,
+		unlisted.Analyzer,
 		unusedvalues.Analyzer,
 		updates.Analyzer,
 		valuepaths.Analyzer,

@@ -84,6 +84,14 @@ var workloads = []struct {
 		add("map.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: map}\ndata:\n"+keys)
 		return 2 * size
 	}},
+	{"references", 1000, func(add func(string, string), size int) int {
+		const service = "apiVersion: v1\nkind: Service\nmetadata: {name: web-%d}\nspec: {selector: {app: web-%[1]d}, ports: [{port: 80, targetPort: htp}]}\n"
+		add("all.yaml", repeated(size, func(n int) string {
+			workload := strings.ReplaceAll(named(n), "app: web", fmt.Sprint("app: web-", n))
+			return fmt.Sprintf("%s      serviceAccountName: by-hand-%d\n---\n%s---\n", workload, n, fmt.Sprintf(service, n))
+		}))
+		return size
+	}},
 	{"crd-copies", 20, func(add func(string, string), size int) int {
 		for n := range size {
 			add(fmt.Sprintf("%d/crd.yaml", n), thingCRD(fmt.Sprintf("{type: object, properties: {size: {type: integer, description: copy %d}, only%[1]d: {type: string}}}", n)))

@@ -82,6 +82,13 @@ func (k Kind) Family() []Kind {
 // IsFlux reports whether one of Flux's controllers serves the kind.
 func (k Kind) IsFlux() bool { return strings.HasSuffix(k.Group, ".toolkit.fluxcd.io") }
 
+// IsShared reports whether a cluster has few objects of the kind, which serve many.
+func (k Kind) IsShared() bool { return k == gateway || k == clusterIssuer || k == clusterStore }
+
+// IsOnlyNamed reports whether an object of the kind does nothing unless one of the
+// references that are known here names it.
+func (k Kind) IsOnlyNamed() bool { return k == Role || slices.Contains(sources, k) }
+
 // IsWorkload reports whether the kind's pods are just as its template has them.
 func (k Kind) IsWorkload() bool {
 	return slices.Contains(workloads, k) || k.Group == "batch" || k == Kind{"", "Pod"} || k == Kind{"", "ReplicationController"}

@@ -79,6 +79,7 @@ var rows = []row{
 	{from: []Kind{HelmRelease}, at: "spec.chartRef.name", kinds: sources, anyNamespace: true},
 	{from: []Kind{HelmRelease}, at: "spec.dependsOn[].name", to: HelmRelease, anyNamespace: true, use: Dependency},
 	{from: []Kind{HelmRelease}, at: "spec.valuesFrom[].name", kinds: data},
+	{from: kindsIn(fluxImage, "ImageUpdateAutomation"), at: "spec.sourceRef.name", kinds: sources, anyNamespace: true},
 	{from: sources, at: "spec.secretRef.name", to: Secret},
 	{from: kindsIn(fluxImage, "ImagePolicy"), at: "spec.imageRepositoryRef.name", to: Kind{fluxImage, "ImageRepository"}, anyNamespace: true},
 	{from: kindsIn(fluxNotify, "Alert"), at: "spec.providerRef.name", to: Kind{fluxNotify, "Provider"}},
