@@ -11,7 +11,6 @@ import (
 	"github.com/kval-lint/kval-lint/internal/findings/report"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/safetext"
-	"github.com/kval-lint/kval-lint/internal/prove"
 )
 
 // The kinds of code action.
@@ -21,16 +20,19 @@ const (
 	kindRender   = "source.render." + toolName
 )
 
+// automatic is the trigger of a request that the user has not asked for.
+const automatic = 2
+
 func (s *server) codeActions(ctx context.Context, params documentParams) ([]codeAction, error) {
 	actions, d := []codeAction{}, s.document(params.TextDocument.URI)
-	if d == nil || !s.ready(d.repository) {
+	if d == nil {
 		return actions, nil
 	}
 	isAsked := func(kind string) bool {
 		return slices.ContainsFunc(params.Context.Only, func(only string) bool { return strings.HasPrefix(kind+".", only+".") })
 	}
 	if len(params.Context.Only) == 0 || isAsked(kindQuickFix) {
-		fixes, err := s.quickFixes(ctx, d, params.Range)
+		fixes, err := s.quickFixes(ctx, d, params.Range, params.Context.TriggerKind == automatic)
 		if err != nil {
 			return nil, err
 		}
@@ -46,8 +48,7 @@ func (s *server) codeActions(ctx context.Context, params documentParams) ([]code
 			actions = append(actions, codeAction{Title: "Fix all that kval-lint can", Kind: kindFixAll, Edit: s.workspaceEdit(d.repository, edits)})
 		}
 	}
-	canShow := s.client.Window.ShowDocument.Support && s.ready(d.repository)
-	if canShow && (len(params.Context.Only) == 0 || isAsked(kindRender)) && len(d.repository.engine.Readers(d.name)) > 0 {
+	if (len(params.Context.Only) == 0 || isAsked(kindRender)) && s.client.Window.ShowDocument.Support && d.job != nil {
 		const title = "Show the rendered output"
 		actions = append(actions, codeAction{Title: title, Kind: kindRender, Command: &command{title, commandShowRendered, []string{d.uri}}})
 	}
@@ -55,17 +56,19 @@ func (s *server) codeActions(ctx context.Context, params documentParams) ([]code
 }
 
 // quickFixes returns the repairs of the findings on some lines, then the ways to ignore them.
-func (s *server) quickFixes(ctx context.Context, d *document, lines textRange) ([]codeAction, error) {
+func (s *server) quickFixes(ctx context.Context, d *document, lines textRange, canWait bool) ([]codeAction, error) {
 	isAway := func(f report.Finding) bool {
 		return f.Span.From().Line-1 > lines.End.Line || f.Span.To().Line-1 < lines.Start.Line
 	}
-	if d.needs == glance {
-		if err := s.glance(ctx, d); err != nil {
-			return nil, err
-		}
+	if err := s.firstAnswer(ctx, d); err != nil {
+		return nil, err
 	}
 	if !slices.ContainsFunc(d.own, func(f report.Finding) bool { return !isAway(f) }) {
 		return nil, nil
+	}
+	// A word that is half typed has a finding too, and the next key cancels this.
+	if canWait {
+		sleepUntil(ctx, s.quietAt)
 	}
 	if err := s.settle(ctx, d); err != nil {
 		return nil, err
@@ -97,72 +100,33 @@ func (s *server) quickFixes(ctx context.Context, d *document, lines textRange) (
 	return append(repairs, comments...), nil
 }
 
+// firstAnswer makes a document's findings those of its present text, as quickly as can be.
+func (s *server) firstAnswer(ctx context.Context, d *document) error {
+	if d.needs == preview {
+		if err := s.preview(ctx, d); err != nil {
+			return err
+		}
+	}
+	if d.needs == glance && !d.standsAlone {
+		return s.glance(ctx, d)
+	}
+	return nil
+}
+
 // settle brings a document's findings up to date with the disk, and completes them.
 func (s *server) settle(ctx context.Context, d *document) error {
-	if s.scan(); d.needs == nothing && s.ready(d.repository) {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if s.scan(); d.needs >= glance {
+		if err := s.glance(ctx, d); err != nil {
+			return err
+		}
+	}
+	if d.needs == nothing && s.ready(d.repository) {
 		return nil
 	}
 	return s.check(ctx, d)
-}
-
-// proved returns a finding's edits if they are safe.
-func (s *server) proved(ctx context.Context, d *document, finding report.Finding) ([]model.Edit, error) {
-	edits, isTried := d.proofs[faultOf(finding)]
-	if isTried || len(finding.Edits) == 0 {
-		return edits, nil
-	}
-	// The engine forgets what is not asked for over some updates, and a proof makes several.
-	if d.needs != nothing {
-		if err := s.check(ctx, d); err != nil {
-			return nil, err
-		}
-	}
-	defer s.rewarm(d.repository)
-	tried, err := prove.One(ctx, d.repository.engine, d.repository.files, finding.Finding)
-	if err != nil {
-		return nil, err
-	}
-	if d.proofs == nil {
-		d.proofs = map[fault][]model.Edit{}
-	}
-	d.proofs[faultOf(finding)] = tried.Edits
-	return tried.Edits, nil
-}
-
-// allFixes returns the safe edits of a document, which can be made together.
-func (s *server) allFixes(ctx context.Context, d *document) (edits []model.Edit, err error) {
-	if err := s.settle(ctx, d); err != nil {
-		return nil, err
-	}
-	var repairable []model.Finding
-	for _, finding := range d.own {
-		if len(finding.Edits) > 0 && finding.Edits[0].Span.File == finding.Span.File {
-			repairable = append(repairable, finding.Finding)
-		}
-	}
-	if len(repairable) == 0 {
-		return nil, nil
-	}
-	defer s.rewarm(d.repository)
-	if _, err := prove.All(ctx, d.repository.engine, d.repository.files, repairable); err != nil {
-		return nil, err
-	}
-	for _, finding := range repairable {
-		for _, edit := range finding.Edits {
-			// Several findings may offer one repair.
-			if !slices.ContainsFunc(edits, func(other model.Edit) bool { return other.Span == edit.Span }) {
-				edits = append(edits, edit)
-			}
-		}
-	}
-	return edits, nil
-}
-
-// rewarm has the units built again that a proof has made the engine drop.
-func (s *server) rewarm(r *repository) {
-	for _, d := range s.documentsOf(r) {
-		d.needs = max(d.needs, fullCheck)
-	}
 }
 
 func titleOf(finding report.Finding) string {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/engine"
@@ -21,6 +22,12 @@ type findings struct {
 	// nearest are those of the last glance, and further those that the last full check added.
 	nearest map[fault]bool
 	further []report.Finding
+	// job is that of the last glance, if there was one to check, and effort the time that it took.
+	job    *job.Job
+	effort time.Duration
+	// standsAlone is set if the document can be previewed. notAlone is what a preview cannot find.
+	standsAlone bool
+	notAlone    []report.Finding
 }
 
 // A fault tells apart the findings of one state of the repository.
@@ -36,7 +43,7 @@ func faultOf(f report.Finding) fault { return fault{f.Span.File.Path, f.Span.Sta
 // glance publishes what the nearest unit finds in a document. What only other units
 // found stays until they have been checked too, so that it does not flicker.
 func (s *server) glance(ctx context.Context, d *document) error {
-	r := d.repository
+	r, start := d.repository, time.Now()
 	if !s.ready(r) {
 		return s.check(ctx, d)
 	}
@@ -44,19 +51,13 @@ func (s *server) glance(ctx context.Context, d *document) error {
 	if err != nil {
 		return err
 	}
-	d.own, _ = split(r.settings.Shown(result), d.name)
-	d.needs, d.nearest = fullCheck, map[fault]bool{}
-	for _, finding := range d.own {
-		d.nearest[faultOf(finding)] = true
+	if d.job, d.effort = nil, time.Since(start); len(result.Units) > 0 {
+		d.job = result.Units[0].Job
 	}
-	for _, finding := range carryOver(d.further, d.file()) {
-		if !d.nearest[faultOf(finding)] {
-			d.own = append(d.own, finding)
-		}
-	}
-	slices.SortStableFunc(d.own, func(a, b report.Finding) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	found, _ := split(r.settings.Shown(result), d.name)
+	d.needs, d.nearest, d.own = fullCheck, faultsOf(found), withCarried(found, d.further, d.file())
 	s.publishOpen(d)
-	return nil
+	return d.calibrate()
 }
 
 // check publishes all of a document's findings.
@@ -77,7 +78,7 @@ func (s *server) check(ctx context.Context, d *document) error {
 	d.needs = nothing
 	s.publishOpen(d)
 	s.publishClosed()
-	return nil
+	return d.calibrate()
 }
 
 // dropUnreadNote drops the note on a file that no unit reads. Naming a file asks for
@@ -101,7 +102,21 @@ func split(all []report.Finding, name string) (own, others []report.Finding) {
 	return own, others
 }
 
-func (d *document) file() *source.File { return source.NewFile(d.name, []byte(d.text)) }
+// withCarried adds to the findings of a part of a check the earlier ones that it cannot renew.
+func withCarried(found, earlier []report.Finding, now *source.File) []report.Finding {
+	isFound := faultsOf(found)
+	all := slices.Concat(found, slices.DeleteFunc(carryOver(earlier, now), func(f report.Finding) bool { return isFound[faultOf(f)] }))
+	slices.SortStableFunc(all, func(a, b report.Finding) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	return all
+}
+
+func faultsOf(all []report.Finding) map[fault]bool {
+	faults := map[fault]bool{}
+	for _, finding := range all {
+		faults[faultOf(finding)] = true
+	}
+	return faults
+}
 
 // carryOver moves the findings of an earlier text to a later one, and drops those
 // on the lines between the first change and the last.

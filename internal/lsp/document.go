@@ -34,6 +34,8 @@ const (
 	fullCheck
 	// glance is a check of the nearest one.
 	glance
+	// preview is a check of the text alone.
+	preview
 )
 
 func (s *server) didOpen(params documentParams) {
@@ -59,10 +61,12 @@ func (s *server) didChange(params documentParams) {
 
 func (s *server) edit(d *document, version int, text string) {
 	s.documents = slices.Insert(slices.DeleteFunc(s.documents, func(other *document) bool { return other == d }), 0, d)
-	d.version, d.text, d.needs = version, text, glance
+	if d.version, d.text, d.needs = version, text, glance; d.standsAlone {
+		d.needs = preview
+	}
 	d.repository.setBuffer(d.name, []byte(text))
 	s.outdate(d.repository)
-	s.lastEdit, s.nextScan = time.Now(), time.Time{}
+	s.quietAt, s.nextScan = time.Now().Add(min(max(d.effort, shortestPause), longestPause)), time.Time{}
 }
 
 func (s *server) didClose(params documentParams) {

@@ -77,7 +77,8 @@ type documentParams struct {
 	Position position  `json:"position"`
 	Range    textRange `json:"range"`
 	Context  struct {
-		Only []string `json:"only"`
+		Only        []string `json:"only"`
+		TriggerKind int      `json:"triggerKind"`
 	} `json:"context"`
 }
 

@@ -57,8 +57,9 @@ type server struct {
 	// documents are the open ones, the last to be edited first.
 	documents []*document
 	// published holds, by URI, the last message for each file that is open or has findings.
-	published          map[string]string
-	lastEdit, nextScan time.Time
+	published map[string]string
+	// quietAt is when the last edit counts as followed by a pause.
+	quietAt, nextScan time.Time
 	// scratch is the folder for rendered output, once there is any.
 	scratch string
 }

@@ -156,6 +156,37 @@ func TestTheNearestUnitComesFirstAndNothingFlickers(t *testing.T) {
 	}
 }
 
+func TestAManifestIsJudgedAloneOnlyWhereThatAgrees(t *testing.T) {
+	const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers: [{name: a}]\n  priority: 1\n"
+	e := startEditor(t, map[string]string{
+		base: pod, "base/kustomization.yaml": "resources: [web.yaml]\n",
+		"prod/kustomization.yaml": "resources: [../base]\npatches:\n  - target: {kind: Pod}\n    patch: '- {op: remove, path: /spec/priority}'\n",
+	}, capable)
+	// firstAnswer returns the first diagnostics for a text, once its check is complete.
+	firstAnswer := func(text string) []diagnostic {
+		e.write(base, text)
+		e.actions(base, "kind", kindQuickFix)
+		e.actions(base, "kind", kindFixAll)
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		history := e.history[e.uri(base)]
+		return history[slices.IndexFunc(history, func(p publishParams) bool { return *p.Version == e.versions[base] })].Diagnostics
+	}
+	firstAnswer(pod)
+	// The new fault is found without a build, and the one that takes a build is kept.
+	got := firstAnswer(pod + "  odd: 1\n")
+	if !slices.Equal(summaries(got), []string{"5 missing-field", "7 unknown-field"}) || strings.Contains(got[1].Message, "found in") {
+		t.Errorf("got %+v", got)
+	}
+	// The overlay removes this field, so its type is no fault.
+	mended := strings.Replace(pod, "priority: 1", "priority: later", 1)
+	firstAnswer(mended)
+	e.await(base, "5 missing-field")
+	if got := firstAnswer(mended + "# more\n"); !slices.Equal(summaries(got), []string{"5 missing-field"}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestASupersededCheckIsDropped(t *testing.T) {
 	reached, resume := make(chan struct{}), make(chan struct{})
 	var jobs atomic.Int64

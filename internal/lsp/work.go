@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	// typingPause is the quiet after which more than the nearest unit is checked.
-	// A build cannot be interrupted, so an earlier start would hold up the next edit.
-	typingPause = 150 * time.Millisecond
+	// Once an edit has its first answer, the rest waits for a pause in typing. A build
+	// cannot be interrupted and so holds up the next edit; a slow one waits longer.
+	shortestPause = 150 * time.Millisecond
+	longestPause  = time.Second
 	// The disk is scanned every scanInterval, or less often if that would take more
 	// than one part in scanShare of the time.
 	scanInterval = time.Second
@@ -33,12 +34,14 @@ func (s *server) work() {
 
 // idle does the most urgent thing that no message has asked for, or waits for one.
 func (s *server) idle(ctx context.Context) {
-	edited, stale := s.firstThatNeeds(glance), s.firstThatNeeds(fullCheck)
-	switch quietAt := s.lastEdit.Add(typingPause); {
-	case edited != nil:
+	typed, edited, stale := s.firstThatNeeds(preview), s.firstThatNeeds(glance), s.firstThatNeeds(fullCheck)
+	switch isTyping := time.Now().Before(s.quietAt); {
+	case typed != nil:
+		s.attempt(ctx, typed, s.preview)
+	case edited != nil && (!isTyping || !edited.standsAlone):
 		s.attempt(ctx, edited, s.glance)
-	case time.Now().Before(quietAt):
-		sleepUntil(ctx, quietAt)
+	case isTyping:
+		sleepUntil(ctx, s.quietAt)
 	case !time.Now().Before(s.nextScan):
 		s.scan()
 	case stale != nil:
