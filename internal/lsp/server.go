@@ -159,7 +159,12 @@ func (s *server) Handle(_ context.Context, conn *jsonrpc2.Conn, message *jsonrpc
 				result, err = handle(s, ctx, params)
 				return err
 			})
-			answer(result, err)
+			// Only a check makes the engines again, and with them the watch on the disk.
+			if answer(result, err); errors.Is(err, errPanic) {
+				for _, r := range s.repositories {
+					s.outdate(r)
+				}
+			}
 		})
 	}
 }

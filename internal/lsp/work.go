@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -77,6 +78,8 @@ func (s *server) attempt(ctx context.Context, d *document, check func(context.Co
 	s.publishClosed()
 }
 
+var errPanic = errors.New("panic")
+
 // guarded turns a panic into an error. It may have left an engine halfway through
 // an update, so all are made anew.
 func (s *server) guarded(work func() error) (err error) {
@@ -84,7 +87,7 @@ func (s *server) guarded(work func() error) (err error) {
 		if cause := recover(); cause != nil {
 			s.log(fmt.Sprintf("panic: %v\n%s", cause, debug.Stack()))
 			summary, _, _ := strings.Cut(fmt.Sprint(cause), "\n")
-			err = fmt.Errorf("panic: %s", summary)
+			err = fmt.Errorf("%w: %s", errPanic, summary)
 			for _, r := range s.repositories {
 				r.unload()
 			}
