@@ -5,6 +5,7 @@ package references
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -100,14 +101,24 @@ type end struct {
 	says   string
 }
 
+// locate passes over a chart's helper, which spells the names of many objects, for
+// the line that calls it.
+func (e end) locate() source.Location {
+	at := e.object.Origin.Locate(e.path, source.Value)
+	if at.Trust == source.Derived && !at.Span.IsZero() && path.Ext(at.Span.File.Path) == ".tpl" {
+		return e.object.Origin.Locate(e.path, source.Key).AtMost(at.Trust)
+	}
+	return at
+}
+
 // report makes a finding of its own end and the others. There is none if one of them
 // hangs on what is not known.
 func (c check) report(rule *model.Rule, own end, help string, others ...end) {
-	at := own.object.Origin.Locate(own.path, source.Value)
+	at := own.locate()
 	finding := model.At(at, rule, own.says)
 	finding.About, finding.Help = own.object, help
 	for _, other := range others {
-		there := other.object.Origin.Locate(other.path, source.Value)
+		there := other.locate()
 		if there.Trust == source.Unknown {
 			return
 		}
