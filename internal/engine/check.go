@@ -155,6 +155,11 @@ func (c *check) firstPass(t *task) {
 			for _, stage := range unit.Stages {
 				found.checked.Stages = append(found.checked.Stages, stage.StageName())
 			}
+			for i := range found.findings {
+				if c.once && len(c.selection.files) == 0 {
+					found.findings[i].About = nil // only a named file asks for it, and it holds the whole unit
+				}
+			}
 			found.inPart = !unit.IsWhole() || !unit.Purpose.Use.IsApplied()
 		}
 		return found

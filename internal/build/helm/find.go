@@ -2,6 +2,7 @@ package helm
 
 import (
 	"github.com/kval-lint/kval-lint/internal/build/helm/load"
+	"github.com/kval-lint/kval-lint/internal/ground/once"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
@@ -9,7 +10,8 @@ import (
 // A Package is a chart that has been found. It is loaded once, on first use.
 type Package struct {
 	*load.Package
-	parseCache parseCache
+	// parsed is most of a chart's memory.
+	parsed once.Weak[parsed]
 }
 
 type localKey string

@@ -1,9 +1,6 @@
 package helm
 
 import (
-	"sync"
-	"weak"
-
 	"github.com/kval-lint/kval-lint/internal/build/helm/load"
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
@@ -23,31 +20,14 @@ type parsed struct {
 	outputs once.Map[string, []part]
 }
 
-// A parseCache lets parsed templates go once no render holds them, as they are most
-// of a chart's memory. A package that is then asked for again keeps them.
-type parseCache struct {
-	sync.Mutex
-	first    weak.Pointer[parsed]
-	isParsed bool
-	kept     *parsed
-}
-
 func (p *Package) parse() *parsed {
-	cache := &p.parseCache
-	cache.Lock()
-	defer cache.Unlock()
-	if held := cache.first.Value(); held != nil {
-		return held
-	}
-	fresh := &parsed{programs: map[*source.File]*templates.Program{}}
-	for _, next := range p.Load().Charts {
-		fresh.add(next)
-	}
-	if cache.first = weak.Make(fresh); cache.isParsed {
-		cache.kept = fresh
-	}
-	cache.isParsed = true
-	return fresh
+	return p.parsed.Get(func() (*parsed, bool) {
+		fresh := &parsed{programs: map[*source.File]*templates.Program{}}
+		for _, next := range p.Load().Charts {
+			fresh.add(next)
+		}
+		return fresh, true
+	})
 }
 
 func (p *parsed) add(c *load.Chart) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/chart/common/util"
@@ -85,6 +86,8 @@ type Render struct {
 	Defaults bool
 	// Incomplete is set when a layer is Unknown, so any value may yet be set.
 	Incomplete bool
+	// Holds keeps what has been worked out of the chart alive as long as the render is.
+	Holds atomic.Value
 
 	env    job.Env
 	loaded *load.Result

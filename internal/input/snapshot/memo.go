@@ -1,8 +1,6 @@
 package snapshot
 
 import (
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -36,8 +34,8 @@ type result struct {
 	lastAsked atomic.Int64
 
 	mu    sync.Mutex
-	reads map[read]struct{}
-	uses  map[*result]struct{}
+	reads set[read]
+	uses  set[*result]
 }
 
 // Memo returns the result for a key, computing it if the memo has none. Give the
@@ -98,10 +96,7 @@ func (r *Files) record(name string, what aspect) {
 	}
 	r.reader.mu.Lock()
 	defer r.reader.mu.Unlock()
-	if r.reader.reads == nil {
-		r.reader.reads = map[read]struct{}{}
-	}
-	r.reader.reads[read{name, what}] = struct{}{}
+	r.reader.reads.add(read{name, what})
 }
 
 func (r *result) use(other *result) {
@@ -110,10 +105,7 @@ func (r *result) use(other *result) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.uses == nil {
-		r.uses = map[*result]struct{}{}
-	}
-	r.uses[other] = struct{}{}
+	r.uses.add(other)
 }
 
 // Asked reports whether this view's result, or one that it used, looked for a file.
@@ -124,7 +116,7 @@ func (r *Files) Asked(name string) bool {
 			seen[next] = true
 			next.mu.Lock()
 			asked := next.madeAny(map[read]bool{{name, content}: true, {name, presence}: true})
-			pending = slices.AppendSeq(pending, maps.Keys(next.uses))
+			pending = append(pending, next.uses.members...)
 			if next.mu.Unlock(); asked {
 				return true
 			}

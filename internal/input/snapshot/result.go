@@ -40,7 +40,7 @@ type Reads struct{ Content, Presence, Listing []string }
 func (r Result) Dependencies() (reads Reads, uses []Result) {
 	r.entry.mu.Lock()
 	defer r.entry.mu.Unlock()
-	for made := range r.entry.reads {
+	for _, made := range r.entry.reads.members {
 		switch made.aspect {
 		case content:
 			reads.Content = append(reads.Content, made.name)
@@ -51,7 +51,7 @@ func (r Result) Dependencies() (reads Reads, uses []Result) {
 		case assumption:
 		}
 	}
-	for used := range r.entry.uses {
+	for _, used := range r.entry.uses.members {
 		uses = append(uses, Result{used})
 	}
 	return reads, uses

@@ -93,7 +93,7 @@ func (t *tree) drop(stale map[read]bool) {
 func (t *tree) users() map[*result][]*result {
 	users := map[*result][]*result{}
 	t.eachResult(func(r *result) {
-		for used := range r.uses {
+		for _, used := range r.uses.members {
 			users[used] = append(users[used], r)
 		}
 	})
@@ -102,7 +102,7 @@ func (t *tree) users() map[*result][]*result {
 
 func (r *result) madeAny(stale map[read]bool) bool {
 	for one := range stale {
-		if _, made := r.reads[one]; made {
+		if r.reads.has(one) {
 			return true
 		}
 	}
@@ -111,7 +111,7 @@ func (r *result) madeAny(stale map[read]bool) bool {
 
 // renew computes a Fact again, and reports whether it changed.
 func (r *result) renew() bool {
-	r.reads, r.uses = nil, nil
+	r.reads, r.uses = set[read]{}, set[*result]{}
 	before, now := r.value(), r.recompute()
 	r.value = func() any { return now }
 	return !reflect.DeepEqual(before, now)
@@ -125,7 +125,7 @@ func (t *tree) sweep() {
 	mark = func(r *result) {
 		if !live[r] {
 			live[r] = true
-			for used := range r.uses {
+			for _, used := range r.uses.members {
 				mark(used)
 			}
 		}

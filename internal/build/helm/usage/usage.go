@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/ground/once"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 	"github.com/kval-lint/kval-lint/internal/kube/target"
@@ -92,25 +93,12 @@ type walked struct {
 
 type memoKey struct{ *helm.Package }
 
-// kept holds a usage once a walk has not been cancelled.
-type kept struct {
-	sync.Mutex
-	usage *Usage
-}
-
 // Of returns the usage of a render's chart, which is worked out once for all
 // renders of that chart. It has no Uses past limits.UsageSteps, or if ctx ends.
 func Of(ctx context.Context, server *target.Server, render *helm.Render) *Usage {
-	held := target.Memo(server, memoKey{render.Release.Package}, func() *kept { return &kept{} })
-	held.Lock()
-	defer held.Unlock()
-	if held.usage != nil {
-		return held.usage
-	}
-	u := analyze(ctx, render.Chart)
-	if ctx.Err() == nil {
-		held.usage = u
-	}
+	held := target.Memo(server, memoKey{render.Release.Package}, func() *once.Weak[Usage] { return &once.Weak[Usage]{} })
+	u := held.Get(func() (*Usage, bool) { return analyze(ctx, render.Chart), ctx.Err() == nil })
+	render.Holds.Store(u)
 	return u
 }
 
