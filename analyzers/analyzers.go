@@ -6,6 +6,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/kval-lint/kval-lint/analyzers/apiversion"
+	"github.com/kval-lint/kval-lint/analyzers/argoprojects"
 	"github.com/kval-lint/kval-lint/analyzers/argosync"
 	"github.com/kval-lint/kval-lint/analyzers/branches"
 	"github.com/kval-lint/kval-lint/analyzers/build"
@@ -16,6 +17,9 @@ import (
 	"github.com/kval-lint/kval-lint/analyzers/deployfields"
 	"github.com/kval-lint/kval-lint/analyzers/fluxreconcile"
 	"github.com/kval-lint/kval-lint/analyzers/kustomization"
+	"github.com/kval-lint/kval-lint/analyzers/podsecurity"
+	"github.com/kval-lint/kval-lint/analyzers/policies"
+	"github.com/kval-lint/kval-lint/analyzers/quotas"
 	"github.com/kval-lint/kval-lint/analyzers/references"
 	"github.com/kval-lint/kval-lint/analyzers/settings"
 	"github.com/kval-lint/kval-lint/analyzers/switches"
@@ -33,6 +37,7 @@ import (
 func All() []*analysis.Analyzer {
 	return []*analysis.Analyzer{
 		apiversion.Analyzer,
+		argoprojects.Analyzer,
 		argosync.Analyzer,
 		branches.Analyzer,
 		build.Analyzer,
@@ -44,6 +49,9 @@ func All() []*analysis.Analyzer {
 		fluxreconcile.Analyzer,
 		kustomization.Analyzer,
 		references.Analyzer,
+		podsecurity.Analyzer,
+		policies.Analyzer,
+		quotas.Analyzer,
 		switches.Analyzer,
 		settings.Analyzer,
 		syntax.Analyzer,

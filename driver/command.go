@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"flag"
+	"fmt"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/findings/rules"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/safetext"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
 	"github.com/kval-lint/kval-lint/internal/scope"
 )
@@ -87,22 +89,26 @@ func newCommand(console console, analyzers []*analysis.Analyzer) (*cobra.Command
 // The commands below leave failed writes to execute, which checks the buffer.
 
 func (p *program) rulesCommand() *cobra.Command {
-	return &cobra.Command{
+	var flags inputFlags
+	return withConfigFlag(&flags, &cobra.Command{
 		Use:   "rules",
 		Short: "List the rules and their default levels",
 		Args:  cobra.NoArgs,
-		Run: func(command *cobra.Command, _ []string) {
-			ids := p.rules.IDs()
+		RunE: func(command *cobra.Command, _ []string) error {
+			known, err := p.rulesHere(&flags)
+			ids := known.IDs()
 			width := len(slices.MaxFunc(ids, func(a, b string) int { return len(a) - len(b) }))
 			for _, id := range ids {
-				command.Printf("%-*s  %-7s  %s\n", width, id, p.rules[id].Level, p.rules[id].Summary)
+				command.Println(safetext.Line(fmt.Sprintf("%-*s  %-7s  %s", width, id, known[id].Level, known[id].Summary)))
 			}
+			return err
 		},
-	}
+	})
 }
 
 func (p *program) explainCommand() *cobra.Command {
-	return &cobra.Command{
+	var flags inputFlags
+	return withConfigFlag(&flags, &cobra.Command{
 		Use:       "explain RULE",
 		Short:     "Show a rule's page",
 		ValidArgs: p.rules.IDs(),
@@ -110,13 +116,25 @@ func (p *program) explainCommand() *cobra.Command {
 			if len(args) != 1 {
 				return errors.New("explain takes one rule; `kval-lint rules` lists them")
 			}
-			if err := p.rules.Check(args[0]); err != nil {
+			if rule := p.rules[args[0]]; rule != nil {
+				command.Println(strings.TrimSpace(rule.Help))
+				return nil
+			}
+			known, err := p.rulesHere(&flags)
+			if err = cmp.Or(err, known.Check(args[0])); err != nil {
 				return err
 			}
-			command.Println(laidOut(strings.TrimSpace(p.rules[args[0]].Help), p.stdout))
+			for line := range strings.SplitSeq(strings.TrimSpace(known[args[0]].Help), "\n") {
+				command.Println(safetext.Line(line)) // the repository wrote it
+			}
 			return nil
 		},
-	}
+	})
+}
+
+func withConfigFlag(flags *inputFlags, command *cobra.Command) *cobra.Command {
+	command.Flags().StringVar(&flags.config, "config", "", "take the policies from the settings in this `file`")
+	return command
 }
 
 func versionCommand() *cobra.Command {

@@ -67,12 +67,15 @@ func (p *program) openIn(space *workspace.Workspace, saved fs.FS, flags *inputFl
 	if err := s.applyInputFlags(flags); err != nil {
 		return nil, err
 	}
+	if err := s.addPolicies(); err != nil {
+		return nil, err
+	}
 	store, err := s.openCache(flags)
 	if err != nil {
 		return nil, err
 	}
 	s.options = engine.Options{
-		FS: space.FS, Targets: space.Targets, Excluded: s.config.Exclude.Match, Analyzers: p.analyzers,
+		FS: space.FS, Targets: space.Targets, Excluded: s.config.Exclude.Match, Analyzers: s.analyzers,
 		Purpose: s.config.Purpose, Tracked: space.Tracked,
 		Kubernetes: s.config.Release(), ValueSets: s.config.ValueSets, SkipKinds: s.config.Skip, RejectKinds: s.config.Reject,
 		FeatureGates: s.config.FeatureGates, Remote: store, BuildTime: s.config.BuildTime, Workers: flags.jobs,

@@ -19,6 +19,8 @@ type Sync struct {
 	Spec, Source deploy.Field
 	// Unsure is set when the Application may get further settings.
 	Unsure bool
+	// Projects define its project, if it deploys to another cluster than its own.
+	Projects []*model.Object
 }
 
 // StageName implements model.Stage.
@@ -70,7 +72,8 @@ func isNeverApplied(object *model.Object) bool {
 func (s appSource) synced(planned *job.Job) *job.Job {
 	build, sync := planned.Build, Sync{Spec: s.app.Spec(), Source: s.Field, Unsure: s.app.Unsure}
 	planned.Build = func(ctx context.Context) *model.Unit {
-		unit := build(ctx).Copy()
+		unit, sync := build(ctx).Copy(), sync
+		sync.Projects = s.app.FindAtHome(ctx, "AppProject", sync.Spec.Get("project").Text())
 		unit.Objects, unit.Stages = slices.DeleteFunc(unit.Objects, isNeverApplied), append(unit.Stages, sync)
 		// These two options are how a manifest changes a few fields of a live object.
 		if _, isChart := model.StageOf[*helm.Render](unit); !isChart {

@@ -46,6 +46,7 @@ type Config struct {
 	Skip, Reject []string
 	Baseline     string
 	BuildTime    time.Duration
+	Policies     Policies
 }
 
 // Default returns the settings of a repository without a file.

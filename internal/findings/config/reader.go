@@ -48,6 +48,7 @@ func (r *reader) config() *Config {
 	config.Projects = r.projects()
 	config.Skip = each(r, source.Path{"skip"}, ParseKind)
 	config.Reject = each(r, source.Path{"reject"}, ParseKind)
+	config.Policies = r.policies(source.Path{"policies"})
 	config.Overrides = []rules.Override{r.override(nil)}
 	for _, at := range r.items(source.Path{"overrides"}) {
 		override := r.override(at)

@@ -70,6 +70,10 @@ const (
 	CRDSteps = 200_000_000
 	// FreeCRDSteps is what each object may take without counting towards CRDSteps.
 	FreeCRDSteps = 250_000
+	// PolicyCost bounds the CEL cost of admission policies on the objects of one unit.
+	PolicyCost = 20_000_000
+	// PolicyTrials bounds the list items that are tried alone, to place one refusal.
+	PolicyTrials = 200
 	// BuildTime is the default processor time allowed for one build or render.
 	BuildTime = 20 * time.Second
 	// BuildPatience is how many times that a kustomize build may spend in search of
