@@ -44,6 +44,11 @@ func (d *Draft) add(text string, piece source.Piece) {
 	}
 }
 
+// AtLineStart reports whether the current line is still blank.
+func (d *Draft) AtLineStart() bool {
+	return len(bytes.TrimSpace(d.text[bytes.LastIndexByte(d.text, '\n')+1:])) == 0
+}
+
 // Skip stands in for a condition or loop that cannot be decided. It takes the text
 // of each branch, with any word in the place of each action.
 func (d *Draft) Skip(from source.Origin, branches ...string) {
@@ -53,7 +58,7 @@ func (d *Draft) Skip(from source.Origin, branches ...string) {
 	for _, branch := range branches {
 		lines := strings.Split(branch, "\n")
 		endsLine = endsLine || len(lines) > 1 && strings.TrimSpace(lines[len(lines)-1]) == ""
-		if strings.TrimSpace(current) != "" || len(lines) == 1 {
+		if !d.AtLineStart() || len(lines) == 1 {
 			continues, lines = continues || strings.TrimSpace(lines[0]) != "", lines[1:]
 		} else {
 			lines[0] = current + lines[0]

@@ -59,6 +59,9 @@ func onOwnLine(unit *model.Unit, finding model.Finding) (_ model.Finding, kept b
 // advice on it, and what could not be checked in it, are no news.
 func weighed(purpose model.Purpose, finding model.Finding) (_ model.Finding, kept bool) {
 	switch {
+	case purpose.Use == model.Possible && finding.Rule.Level == model.Error:
+		finding.Excuse, finding.Edits = purpose.Evidence, nil
+		return finding.AtMost(model.Warning), true
 	case purpose.Use.IsApplied():
 		return finding, true
 	case purpose.Use == model.SwitchedOff:

@@ -22,6 +22,8 @@ func (b body) attribute(name string) expression {
 	return expression{scope: b.scope, node: &hclsyntax.LiteralValueExpr{Val: cty.NullVal(cty.DynamicPseudoType), SrcRange: b.block.DefRange()}}
 }
 
+func (b body) has(name string) bool { return b.block.Body.Attributes[name] != nil }
+
 // instances returns a resource once for each round of its for_each.
 func (b body) instances() []body {
 	if b.attribute("count").text() == "0" {
@@ -55,7 +57,12 @@ type record func(attribute string) expression
 // provider and a list of objects in version 3.
 func (b body) records(name string) []record {
 	var records []record
-	for _, item := range b.attribute(name).items() {
+	list := b.attribute(name)
+	items := list.items()
+	if _, isOne := list.node.(*hclsyntax.ObjectConsExpr); isOne { // as JSON writes a single block
+		items = []expression{list}
+	}
+	for _, item := range items {
 		records = append(records, item.attribute)
 	}
 	for _, block := range b.block.Body.Blocks {
@@ -113,7 +120,7 @@ var sensitiveSettings = []string{"set_sensitive", "set_wo", "repository_password
 func (b body) concealSensitive() {
 	for _, name := range sensitiveSettings {
 		if attribute, isSet := b.block.Body.Attributes[name]; isSet {
-			b.conceal(attribute)
+			b.conceal(attribute, map[reference]bool{})
 		}
 		for _, block := range b.block.Body.Blocks {
 			if block.Type != name && !isDynamic(block, name) {
@@ -121,7 +128,7 @@ func (b body) concealSensitive() {
 			}
 			_ = hclsyntax.VisitAll(block, func(node hclsyntax.Node) hcl.Diagnostics { // the visitor never fails
 				if attribute, isAttribute := node.(*hclsyntax.Attribute); isAttribute && attribute.Name != "name" {
-					b.conceal(attribute)
+					b.conceal(attribute, map[reference]bool{})
 				}
 				return nil
 			})
@@ -130,8 +137,7 @@ func (b body) concealSensitive() {
 }
 
 // conceal takes in the resource's for_each, if the attribute draws on it.
-func (b body) conceal(attribute *hclsyntax.Attribute) {
-	seen := map[string]bool{}
+func (b body) conceal(attribute *hclsyntax.Attribute, seen map[reference]bool) {
 	expression{scope: b.scope, node: attribute.Expr}.conceal(seen)
 	if slices.ContainsFunc(attribute.Expr.Variables(), func(t hcl.Traversal) bool { return t.RootName() == "each" }) {
 		b.attribute("for_each").conceal(seen)

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"fmt"
 	"maps"
 	"math/big"
 	"slices"
@@ -13,11 +14,12 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/limits"
+	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-// unknownText stands for what only Terraform can know: a variable, another
-// resource's attribute, the result of most functions.
+// unknownText stands for what only Terraform can know: an unset variable, another
+// resource's attribute, the result of some functions.
 const unknownText = "${unknown}"
 
 // A scope is what the names in a file's expressions mean.
@@ -26,6 +28,10 @@ type scope struct {
 	file *source.File
 	// iterators holds "each", and the names of the enclosing dynamic blocks.
 	iterators map[string]iterator
+	// names holds the variables of a template, and of its loops.
+	names map[string]expression
+	// inTemplate is set in a file of templatefile, which sees nothing else.
+	inTemplate bool
 }
 
 // An iterator is one round of a for_each.
@@ -63,19 +69,30 @@ func (e expression) value() cty.Value {
 	if hasNestedLoops(e.node) {
 		return cty.DynamicVal
 	}
-	variables, locals := map[string]cty.Value{}, map[string]cty.Value{}
+	own := map[string]cty.Value{"module": cty.StringVal(e.ownPath()), "root": cty.StringVal(rootPath), "cwd": cty.StringVal(rootPath)}
+	variables, members := map[string]cty.Value{}, map[string]map[string]cty.Value{"local": {}, "var": {}, "path": own}
 	for _, traversal := range e.node.Variables() {
-		root := traversal.RootName()
-		variables[root] = cty.DynamicVal
-		if round, iterates := e.iterators[root]; iterates {
+		root, name := traversal.RootName(), attributeAt(traversal, 1)
+		round, iterates := e.iterators[root]
+		switch named, isNamed := e.names[root]; {
+		case isNamed:
+			variables[root] = named.value()
+		case iterates:
 			variables[root] = cty.ObjectVal(map[string]cty.Value{"key": round.key, "value": round.value})
-		} else if name := attributeAt(traversal, 1); root == "local" && name != "" {
-			locals[name] = e.local(name)
+		case e.inTemplate || members[root] == nil || name == "":
+			variables[root] = cty.DynamicVal
+		case root == "local":
+			members[root][name] = e.local(name)
+		case root == "var":
+			members[root][name] = e.variable(name)
 		}
 	}
-	variables["local"] = cty.ObjectVal(locals)
-	variables["path"] = cty.ObjectVal(map[string]cty.Value{"module": cty.StringVal(modulePath), "root": cty.StringVal(rootPath), "cwd": cty.StringVal(rootPath)})
-	value, _ := e.node.Value(&hcl.EvalContext{Variables: variables, Functions: e.functions})
+	for root, values := range members {
+		if _, isTaken := variables[root]; !isTaken {
+			variables[root] = cty.ObjectVal(values)
+		}
+	}
+	value, _ := e.node.Value(&hcl.EvalContext{Variables: variables, Functions: e.functionsFor(e.node)})
 	return value
 }
 
@@ -103,18 +120,40 @@ func attributeAt(traversal hcl.Traversal, i int) string {
 	return ""
 }
 
-// local is unknown for a name that is undefined, refers to itself, or grows too large.
+func (m *module) localDefinition(name string) (expression, bool) {
+	definition, defined := m.config.locals[name]
+	definition.module = m
+	return definition, defined
+}
+
 func (m *module) local(name string) cty.Value {
+	return m.once("local."+name, func() (cty.Value, expression) {
+		definition, defined := m.localDefinition(name)
+		if !defined {
+			return cty.DynamicVal, definition
+		}
+		return definition.value(), definition
+	})
+}
+
+// once evaluates a local or a variable. It is unknown if it refers to itself, or grows too large.
+func (m *module) once(name string, evaluate func() (cty.Value, expression)) cty.Value {
 	if value, started := m.evaluated[name]; started {
 		return value
 	}
 	m.evaluated[name] = cty.DynamicVal
-	if definition, defined := m.locals[name]; defined {
-		if value := definition.value(); sizeOf(value) <= limits.TerraformLocalBytes {
-			m.evaluated[name] = value
-		}
+	if value, definition := evaluate(); sizeOf(value) <= limits.TerraformLocalBytes {
+		m.evaluated[name] = value
+	} else {
+		definition.reportTooLarge(name)
 	}
 	return m.evaluated[name]
+}
+
+// reportTooLarge gives a note, as Terraform itself has no such limit.
+func (e expression) reportTooLarge(what string) {
+	message := fmt.Sprintf("%s is past the limit of %d MiB, so what depends on it is not checked", what, limits.TerraformLocalBytes>>20)
+	e.report(model.At(e.location(), model.RuleNotChecked, message))
 }
 
 func sizeOf(value cty.Value) (size int) {
@@ -155,6 +194,14 @@ func (e expression) text() string {
 func (e expression) textField() deploy.Field {
 	written := e.definition()
 	return deploy.Field{Value: written.text(), Origin: written.location()}
+}
+
+// assumed returns the expression as it is with the root's defaults, if it is not known without them.
+func (e expression) assumed() expression {
+	if !e.value().IsKnown() {
+		e.module = e.assuming()
+	}
+	return e
 }
 
 // location is never exact, so that no fix writes YAML's quoting into HCL.

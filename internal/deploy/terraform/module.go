@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
@@ -17,128 +15,144 @@ import (
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
-// A module is the configuration files of one folder. It is evaluated while
-// planning, on one goroutine.
-type module struct {
-	repo      *snapshot.Files
-	dir       string
-	files     []string
-	resources []body
-	locals    map[string]expression
-	// overridden holds the resources that an override file changes.
-	overridden map[string]bool
-	problems   []model.Finding
-	// secretLines are those that feed a sensitive setting.
-	secretLines []source.Span
+// A root is a folder that no other calls, with all that its evaluation has met. It is
+// evaluated while planning, on one goroutine.
+type root struct {
+	repo *snapshot.Files
+	dir  string
+	// automatic are the tfvars files that are always loaded, and variants the others.
+	automatic, variants []*tfvars
 
-	functions map[string]function.Function
-	evaluated map[string]cty.Value
-	// read and templates list the files given to file() and templatefile().
-	read, templates []string
+	problems []model.Finding
+	// secretLines are those that feed something sensitive.
+	secretLines []source.Span
+	secrets     secrets
+	// read lists the files that have been read, and replaced those among them that
+	// are no manifests in their own right.
+	read, replaced map[string]bool
+	called         int
+	templatesOpen  int
 }
 
-func loadModule(files *snapshot.Files, dir string) *module {
-	m := &module{repo: files, dir: dir, locals: map[string]expression{}, overridden: map[string]bool{}, evaluated: map[string]cty.Value{}}
+func (r *root) report(finding model.Finding) {
+	if !slices.ContainsFunc(r.problems, func(f model.Finding) bool { return f.Span == finding.Span && f.Message == finding.Message }) {
+		r.problems = append(r.problems, finding)
+	}
+}
+
+// inputs are one way to set a root's variables.
+type inputs struct {
+	// variant is the file given to -var-file, if one is.
+	variant *tfvars
+	// assumes is set when a variable that a run may set otherwise has its default.
+	assumes bool
+}
+
+// A module is a folder as one call, or as the root, evaluates it.
+type module struct {
+	*root
+	inputs
+	config *config
+	// caller is the module block, and is nil in the root.
+	caller *body
+
+	functions map[string]function.Function
+	// evaluated holds the locals and variables, by reference.
+	evaluated map[string]cty.Value
+	twin      *module
+}
+
+func (r *root) newModule(dir string, given inputs, caller *body) *module {
+	m := &module{root: r, inputs: given, config: configIn(r.repo, dir), caller: caller, evaluated: map[string]cty.Value{}}
 	m.functions = m.newFunctions()
-	m.files = slices.DeleteFunc(slices.Clone(files.Below(dir)), func(name string) bool {
-		// OpenTofu reads x.tofu in place of x.tf.
-		shadowed := files.Lists(strings.TrimSuffix(name, ".tf") + ".tofu")
-		return path.Dir(name) != dir || !isConfig(name) || shadowed
-	})
-	for _, name := range m.files {
-		if file, err := files.File(name); err == nil {
-			m.addFile(file)
-		}
-	}
-	for _, resource := range m.resources {
-		resource.concealSensitive()
-	}
 	return m
 }
 
-func (m *module) addFile(file *source.File) {
-	root, problem := parse(file)
-	if root == nil {
-		if strings.Contains(file.Text, "sensitive") {
-			m.secretLines = append(m.secretLines, file.Span(0, len(file.Text))) // there is no telling which lines are
-		}
-		if strings.Contains(file.Text, resourceType) {
-			m.problems = append(m.problems, problem)
-		}
-		return
+// assuming returns the module as it is with the root's defaults.
+func (m *module) assuming() *module {
+	if m.assumes {
+		return m
 	}
-	stem := strings.TrimSuffix(path.Base(file.Path), path.Ext(file.Path))
-	isOverride := stem == "override" || strings.HasSuffix(stem, "_override")
-	in := scope{module: m, file: file}
-	for _, block := range root.Blocks {
-		switch isRelease := block.Type == "resource" && len(block.Labels) == 2 && block.Labels[0] == resourceType; {
-		case isRelease && isOverride:
-			m.overridden[block.Labels[1]] = true
-		case isRelease:
-			m.resources = append(m.resources, body{scope: in, block: block})
-		case block.Type == "locals":
-			for name, attribute := range block.Body.Attributes {
-				if _, defined := m.locals[name]; isOverride || !defined {
-					m.locals[name] = expression{scope: in, node: attribute.Expr}
-				}
+	if m.twin == nil {
+		m.twin = m.newModule(m.config.dir, inputs{variant: m.variant, assumes: true}, nil)
+		if m.caller != nil {
+			caller := *m.caller
+			caller.module = caller.assuming()
+			m.twin.caller = &caller
+		}
+	}
+	return m.twin
+}
+
+// visit calls back with each instance of each resource in the module and below it.
+func (m *module) visit(deploys func(dir string) bool, each func(body)) {
+	for _, name := range m.config.files {
+		m.read[name] = true
+	}
+	for _, problem := range m.config.problems {
+		m.report(problem)
+	}
+	m.concealVariables()
+	for _, declared := range m.config.resources {
+		declared.in(m).concealSensitive()
+		for _, instance := range declared.in(m).instances() {
+			each(instance)
+		}
+	}
+	for _, declared := range m.config.calls {
+		dir := path.Join(m.config.dir, declared.source())
+		if !deploys(dir) || m.isWithin(dir) {
+			continue
+		}
+		for _, call := range declared.in(m).instances() {
+			if m.called++; m.called > limits.Includes {
+				message := fmt.Sprintf("not followed: modules are called more often than the limit of %d times", limits.Includes)
+				m.report(declared.in(m).attribute("source").textField().Finding(model.RuleLimit, message))
+				return
 			}
+			m.newModule(dir, m.inputs, &call).visit(deploys, each)
 		}
 	}
 }
 
-// parse returns a file's body, or else the reason why it has none.
-func parse(file *source.File) (*hclsyntax.Body, model.Finding) {
-	text := []byte(file.Text)
-	if tooDeep(text) {
-		message := fmt.Sprintf("nesting is deeper than the limit of %d levels", limits.Nesting)
-		return nil, model.Finding{Rule: model.RuleLimit, Span: file.LineSpan(1), Message: message}
-	}
-	parsed, diagnostics := hclsyntax.ParseConfig(text, file.Path, hcl.InitialPos)
-	if root, isNative := parsed.Body.(*hclsyntax.Body); isNative && !diagnostics.HasErrors() {
-		return root, model.Finding{}
-	}
-	first := diagnostics[0]
-	finding := model.Finding{Rule: model.RuleSyntax, Span: file.LineSpan(1), Message: "invalid Terraform syntax: " + strings.ToLower(first.Summary)}
-	if first.Subject != nil {
-		finding.Span = file.Span(first.Subject.Start.Byte, first.Subject.End.Byte)
-	}
-	if line := file.Line(finding.Span.From().Line); strings.Contains(line, "{{") || strings.Contains(line, "{%") {
-		finding.Rule, finding.Message = model.RuleNotChecked, "this file is a template for another tool, so it is not checked"
-	}
-	return nil, finding
+// isWithin reports whether a folder is this module's or a caller's.
+func (m *module) isWithin(dir string) bool {
+	return m.config.dir == dir || m.caller != nil && m.caller.isWithin(dir)
 }
 
-// tooDeep guards the parser, which recurses without a bound.
-func tooDeep(text []byte) bool {
-	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos) // the parser reports what does not lex
-	depth, unary := 0, 0
-	for _, token := range tokens {
-		switch token.Type {
-		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
-			depth++
-		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
-			depth = max(depth-1, 0)
-		case hclsyntax.TokenBang, hclsyntax.TokenMinus:
-			unary++
-		default:
-			unary = 0
-		}
-		if depth+unary > limits.Nesting {
-			return true
-		}
+// address is the block's name in Terraform's own output, but for the keys of instances.
+func (b body) address() string {
+	if b.caller == nil {
+		return addressOf(b.block)
 	}
-	return false
+	return b.caller.address() + "." + addressOf(b.block)
 }
 
-// What path.module and path.root evaluate to. As placeholders, they make any
-// value that holds them unknown.
+// home is the root's file that leads to the block.
+func (b body) home() string {
+	if b.caller == nil {
+		return b.file.Path
+	}
+	return b.caller.home()
+}
+
+// What path.module starts with, and what path.root is. As placeholders, they make
+// any value that holds them unknown.
 const (
 	modulePath = "${path.module}"
 	rootPath   = "${path.root}"
 )
 
-// resolve returns the repository path of a file that the module names. Any but
-// an anchored one is relative to the root module, which this may not be.
+// ownPath is path.module. It means the same in any module that it is passed to.
+func (m *module) ownPath() string {
+	if m.caller == nil {
+		return modulePath
+	}
+	return m.caller.ownPath() + "/" + path.Clean(declaration{block: m.caller.block}.source())
+}
+
+// resolve returns the repository path of a file that the module names. Any but an
+// anchored one is relative to the root module, which may be in another repository.
 func (m *module) resolve(name string) (resolved string, anchored, known bool) {
 	rest, anchored := strings.CutPrefix(name, modulePath)
 	rest, rooted := strings.CutPrefix(rest, rootPath)

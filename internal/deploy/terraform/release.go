@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/build/helm"
@@ -19,7 +20,7 @@ type release struct {
 	site *deploy.Site
 }
 
-func (r release) install() deploy.Install {
+func (r release) plan() proposal {
 	var values deploy.Values
 	chart := r.chart()
 	for _, item := range r.attribute("values").items() {
@@ -45,12 +46,32 @@ func (r release) install() deploy.Install {
 	if len(r.records("postrender")) > 0 {
 		install.Finish = func(_ context.Context, unit *model.Unit) { deploy.MarkPartial(unit) }
 	}
-	return install
+	planned := r.site.InstallJob(install, r.unitName(), r.isOverridden())
+	planned.Apply = model.Apply{Release: true, Prune: true}
+	if !isUnknown(settings.Namespace) {
+		planned.Namespace = settings.Namespace
+	}
+	content := []any{settings.Name, settings.Namespace, chart.Named.Value, chart.Remote, len(values.Problems)}
+	for _, layer := range values.Layers {
+		if content = append(content, layer.Values); layer.Set != nil {
+			content = append(content, layer.Set.Expression)
+		}
+	}
+	// A default chooses the version. One that chooses the chart is only a possibility.
+	isGuess := slices.ContainsFunc([]string{"chart", "repository"}, func(name string) bool {
+		return !r.attribute(name).value().IsKnown() && r.attribute(name).assumed().value().IsKnown()
+	})
+	if isGuess && !r.assumes {
+		for _, problem := range values.Problems {
+			r.report(problem) // it holds for any chart
+		}
+	}
+	return proposal{Job: planned, content: fmt.Sprint(content), isGuess: isGuess}
 }
 
 func (r release) chart() deploy.Chart {
-	named := r.attribute("chart").textField()
-	name, repository, version := named.Text(), r.attribute("repository").text(), r.attribute("version").text()
+	named, versioned := r.attribute("chart").assumed().textField(), r.attribute("version").assumed().textField()
+	name, repository, version := named.Text(), r.attribute("repository").assumed().text(), versioned.Text()
 	if repository != "" && !strings.Contains(repository, "://") && !strings.Contains(name, "/") {
 		name, repository = repository+"/"+name, ""
 	}
@@ -74,7 +95,7 @@ func (r release) chart() deploy.Chart {
 	if version == "" && r.attribute("devel").text() == "true" {
 		ref.By = remote.ByPrerelease
 	}
-	return r.site.PublishedChart(ref, named).WithVersion(r.attribute("version").textField())
+	return r.site.PublishedChart(ref, named).WithVersion(versioned)
 }
 
 // addDocument adds one item of the values list.
@@ -83,45 +104,61 @@ func (r release) addDocument(values *deploy.Values, item expression) {
 	addFrom := func(source any, add func()) { values.AddFrom(r.site, source, add) }
 	if arguments := item.call("yamlencode", "jsonencode"); len(arguments) == 1 {
 		addFrom(arguments[0].definition().location().Span, func() { values.AddMap(arguments[0].field(), false) })
-	} else if arguments := item.call("file"); len(arguments) == 1 {
-		if file := r.readFile(arguments[0].text()); file != nil {
-			addFrom(file.Path, func() { values.AddFile(firstDocument(file), false) })
-		} else {
-			r.addUnreadFile(values, arguments[0].textField())
-		}
-	} else if arguments := item.call("templatefile"); len(arguments) > 0 {
-		if name, _, known := r.resolve(arguments[0].text()); known {
-			r.templates = append(r.templates, name)
-		}
-		values.AddUnknown(item.textField())
-	} else if text := item.textField(); text.Text() != "" {
-		text.Value = firstDocument(source.NewFile("", []byte(text.Text()))).Text
-		addFrom(item.location().Span, func() { values.AddText(text, false) })
+		return
 	}
+	var from any = item.location().Span
+	if arguments := item.call("file", "templatefile"); len(arguments) > 0 {
+		file := r.readFile(arguments[0].text())
+		if file == nil {
+			values.AddUnknown(item.textField(), r.whyUnread(arguments[0].textField(), "values file", deploy.RuleMissingValues))
+			return
+		}
+		from = file.Path
+	}
+	if item.value().IsNull() {
+		return
+	}
+	text, named, before := item.written(), item.textField(), len(values.Problems)
+	documents := source.ParseYAML(text.File)
+	switch {
+	case strings.TrimSpace(text.Text) == deploy.Unknown:
+		values.AddUnknown(named)
+	case len(documents) > 0 && documents[0].Err != nil && text.isSurelyBroken():
+		values.AddFile(firstDocument(text.File, documents), false)
+	case len(documents) > 0:
+		addFrom(from, func() { values.AddRendered(firstDocument(text.File, documents), documents[:1], named, isUnknown) })
+	}
+	if text.open {
+		values.AddUnknown(named)
+	}
+	for i := before; i < len(values.Problems); i++ {
+		values.Problems[i] = text.explained(values.Problems[i])
+	}
+	values.Problems = append(values.Problems, text.problems...)
 }
 
 // firstDocument returns the part of a values file that the provider reads.
-func firstDocument(file *source.File) *source.File {
-	if documents := source.ParseYAML(file); len(documents) > 1 {
-		return file.Masked(file.Text[:documents[0].End])
+func firstDocument(file *source.File, documents []*source.Document) *source.File {
+	if len(documents) > 1 {
+		return file.Prefix(documents[0].End)
 	}
 	return file
 }
 
-func (r release) addUnreadFile(values *deploy.Values, named deploy.Field) {
-	values.AddUnknown(named)
-	tree := deploy.Tree{Files: r.repo}
+// whyUnread returns an error for a file that is surely missing, and else a note.
+func (m *module) whyUnread(named deploy.Field, what string, missing *model.Rule) model.Finding {
+	tree := deploy.Tree{Files: m.repo}
 	// Terraform runs in a working tree, where a file that git ignores may well be.
-	if name, anchored, known := r.resolve(named.Text()); known && anchored && tree.Lacks(name) && !r.repo.Ignores(name) {
-		message := fmt.Sprintf("values file %q does not exist%s", name, tree.DidYouMean(name))
-		values.Problems = append(values.Problems, named.Finding(deploy.RuleMissingValues, message))
+	if name, anchored, known := m.resolve(named.Text()); known && anchored && tree.Lacks(name) && !m.repo.Ignores(name) {
+		return named.Finding(missing, fmt.Sprintf("%s %q does not exist%s", what, name, tree.DidYouMean(name)))
 	}
+	return named.Finding(model.RuleNotChecked, fmt.Sprintf("this %s is not checked, because it is not at hand", what))
 }
 
 func (r release) addSettings(values *deploy.Values, name string, sensitive bool) {
 	for _, record := range r.records(name) {
 		setting := deploy.Setting{Name: record("name").textField(), Value: record("value").textField(), Sensitive: sensitive, List: name}
-		switch record("type").text() {
+		switch kind := record("type").textField(); kind.Text() {
 		case "", "auto":
 		case "string":
 			setting.Flag = helm.SetString
@@ -129,10 +166,24 @@ func (r release) addSettings(values *deploy.Values, name string, sensitive bool)
 			addLiteral(values, setting)
 			continue
 		default:
-			setting.Value = setting.Value.Derive(unknownText)
+			if setting.Value = setting.Value.Derive(unknownText); !isUnknown(kind.Text()) {
+				message := fmt.Sprintf(`the type of a setting must be "auto", "string" or "literal", not %q`, kind.Text())
+				values.Problems = append(values.Problems, kind.Finding(model.RuleInvalidValue, message))
+			}
 		}
+		setting.Value = asList(setting.Value)
 		values.AddSetting(setting)
 	}
+}
+
+// asList says, wherever a value in braces leads, that Helm has made a list of it.
+func asList(value deploy.Field) deploy.Field {
+	if text := value.Text(); strings.HasPrefix(text, `{"`) && strings.HasSuffix(text, "}") {
+		at := value.At()
+		at.Via = append(at.Via, source.Related{Message: `Helm reads {...} in a set value as a list, even with type = "string"; pass JSON through values`})
+		value.Origin = at
+	}
+	return value
 }
 
 // addLiteral is not --set-literal: the provider reads "name: value" as YAML, so
@@ -152,7 +203,8 @@ func (r release) addLists(values *deploy.Values) {
 	for _, record := range r.records("set_list") {
 		var items []string
 		for _, item := range record("value").items() {
-			if !item.value().IsNull() {
+			// Version 2 of the provider, whose settings are blocks, drops empty items.
+			if !item.value().IsNull() && (item.text() != "" || r.has("set_list")) {
 				items = append(items, item.text())
 			}
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-// definition follows locals, iterators and decided conditions to the expression
+// definition follows locals, variables, iterators and decided conditions to the expression
 // that spells out the value. It stops where the value is computed.
 func (e expression) definition() expression { return e.follow(new(limits.Nesting)) }
 
@@ -42,16 +42,24 @@ func (e expression) follow(steps *int) expression {
 
 // referent returns the expression that a reference such as local.a.b names.
 func (e expression) referent(traversal hcl.Traversal, steps *int) (expression, bool) {
-	first := attributeAt(traversal, 1)
-	target, found := e.locals[first]
-	if round, iterates := e.iterators[traversal.RootName()]; iterates && first == "value" && round.key.IsKnown() {
+	first, rest := attributeAt(traversal, 1), 2
+	var target expression
+	var found bool
+	round, iterates := e.iterators[traversal.RootName()]
+	switch named, isNamed := e.names[traversal.RootName()]; {
+	case isNamed:
+		target, found, rest = named, true, 1
+	case e.inTemplate:
+	case iterates && first == "value" && round.key.IsKnown():
 		var entry entry
 		entry, found = round.over.follow(steps).entry(stepOf(round.key))
 		target = entry.value
-	} else if traversal.RootName() != "local" {
-		return e, false
+	case traversal.RootName() == "local":
+		target, found = e.localDefinition(first)
+	case traversal.RootName() == "var":
+		target, found = e.variableDefinition(first)
 	}
-	for i := 2; found && i < len(traversal); i++ {
+	for i := rest; found && i < len(traversal); i++ {
 		var entry entry
 		entry, found = target.follow(steps).entry(attributeAt(traversal, i))
 		target = entry.value
@@ -108,6 +116,9 @@ func (e expression) field() deploy.Field { return e.traced(dataOf(e.value()), e)
 
 func (e expression) traced(data any, key expression) deploy.Field {
 	written := e.definition()
+	if decoded := written.decoded(); decoded != nil {
+		return deploy.Field{Value: data, Origin: decoded}
+	}
 	parts := map[any]deploy.Field{}
 	valueAt := key.location() // a map or list has no short text of its own
 	switch data := data.(type) {
@@ -138,6 +149,16 @@ func (e expression) traced(data any, key expression) deploy.Field {
 		}
 		return wholeAt
 	})}
+}
+
+// decoded returns the document that a call of yamldecode reads, or nil.
+func (e expression) decoded() *source.Document {
+	if arguments := e.call("yamldecode", "jsondecode"); len(arguments) == 1 {
+		if documents := source.ParseYAML(arguments[0].written().File); len(documents) == 1 && documents[0].Err == nil {
+			return documents[0]
+		}
+	}
+	return nil
 }
 
 // mergedEntry also looks into the arguments of merge, of which the last wins.
@@ -181,17 +202,4 @@ func (e expression) items() []expression {
 // literal returns a value that was computed from the expression, in its place.
 func (e expression) literal(value cty.Value) expression {
 	return e.sub(&hclsyntax.LiteralValueExpr{Val: value, SrcRange: e.node.Range()})
-}
-
-// conceal keeps an expression out of excerpts, with the locals that it draws on.
-func (e expression) conceal(seen map[string]bool) {
-	whole := e.node.Range()
-	e.secretLines = append(e.secretLines, e.file.Span(whole.Start.Byte, whole.End.Byte))
-	for _, traversal := range e.node.Variables() {
-		name := attributeAt(traversal, 1)
-		if local, defined := e.locals[name]; defined && traversal.RootName() == "local" && !seen[name] {
-			seen[name] = true
-			local.conceal(seen)
-		}
-	}
 }

@@ -81,6 +81,8 @@ const (
 	Standalone Use = iota
 	// Deployed is what a deployer in the repository names.
 	Deployed
+	// Possible is deployed with values that a run may replace. Its errors are warnings.
+	Possible
 	// NotApplied is an archive, a skeleton or a test's manifest. Its errors are warnings.
 	NotApplied
 	// Fixture is text that is compared with, or meant to be refused. Its errors are notes.
@@ -91,7 +93,7 @@ const (
 
 // String names the use as the manual does.
 func (u Use) String() string {
-	return [...]string{"standalone", "deployed", "not applied", "fixture", "switched off"}[u]
+	return [...]string{"standalone", "deployed", "possible", "not applied", "fixture", "switched off"}[u]
 }
 
 // IsApplied reports whether such a unit is meant to reach a cluster.

@@ -22,6 +22,14 @@ func Compose(text string, at Span, pieces []Piece) *File {
 	return &File{Path: at.File.Path, Text: text, External: at.File.External, host: func() *embedding { return host }}
 }
 
+// Prefix returns the start of a file, whose spans lie where the file's do.
+func (f *File) Prefix(end int) *File {
+	if f.host == nil {
+		return f.Masked(f.Text[:end])
+	}
+	return &File{Path: f.Path, Text: f.Text[:end], External: f.External, host: f.host}
+}
+
 func (e *embedding) throughPieces(inner *File, start, end int) Span {
 	indexAt := func(offset int) int {
 		return sort.Search(len(e.pieces), func(i int) bool { return e.pieces[i].Start > offset }) - 1

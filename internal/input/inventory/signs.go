@@ -23,8 +23,10 @@ const (
 	TestSettings
 	// LoadsAnywhere marks a file that has kustomize read outside a kustomization's folder.
 	LoadsAnywhere
-	// TerraformRelease marks Terraform that may install a chart.
-	TerraformRelease
+	// TerraformResource marks Terraform that may install a chart or apply a manifest.
+	TerraformResource
+	// TerraformCall marks Terraform that may call a local module.
+	TerraformCall
 	// Helmfile marks a file that may list Helmfile's releases, or further such files.
 	Helmfile
 )
@@ -49,7 +51,12 @@ var evidence = []struct {
 	{TestSettings, Data, "test.gatekeeper.sh/", nil},
 	{LoadsAnywhere, Data | Script, "restrictor", regexp.MustCompile(`load[-_]restrictor[= ]+["']?(LoadRestrictionsNone|none)`)},
 	{LoadsAnywhere, Data | Script, "apiVersion: kustomize.toolkit.fluxcd.io/", nil},
-	{TerraformRelease, Terraform, "helm_release", nil},
+	{TerraformResource, Terraform, "helm_release", nil},
+	{TerraformResource, Terraform, "kubernetes_manifest", nil},
+	{TerraformResource, Terraform, "kubectl_manifest", nil},
+	{TerraformResource, Data, `"resource"`, regexp.MustCompile(`"(helm_release|kubernetes_manifest|kubectl_manifest)"`)},
+	{TerraformCall, Terraform, "source", regexp.MustCompile(`source\s*=\s*"\.\.?/`)},
+	{TerraformCall, Data, `"module"`, regexp.MustCompile(`"source"\s*:\s*"\.\.?/`)},
 	{Helmfile, Data | GoTemplate, "releases:", regexp.MustCompile(`(?m)^releases:`)},
 	{Helmfile, Data | GoTemplate, "helmfiles:", regexp.MustCompile(`(?m)^helmfiles:`)},
 	{Helmfile, Data | GoTemplate, "bases:", regexp.MustCompile(`(?m)^bases:`)},
