@@ -1,11 +1,8 @@
 package change
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
@@ -34,7 +31,7 @@ func (c *Comparison) Cause(p *Pair, d Difference) source.Location {
 			}
 		}
 	}
-	if span, found := c.likeliestEdit(p.New.Unit, Spell(d.Old), Spell(d.New), written); found {
+	if span, found := c.likeliestEdit(p.New.Unit, partOf(d.Old), partOf(d.New), written); found {
 		return moved(written, span)
 	}
 	if written.Span.IsZero() || written.Span.File.External {
@@ -56,7 +53,7 @@ func (c *Comparison) CauseOfAdding(added *Member) source.Span {
 			return span
 		}
 	}
-	if span, found := c.likeliestEdit(added.Unit, "", added.words(written), written); found {
+	if span, found := c.likeliestEdit(added.Unit, partOf(nil), added.namedBy(written), written); found {
 		return span
 	}
 	if written.Span.IsZero() || written.Span.File.External {
@@ -79,19 +76,11 @@ func (c *Comparison) CauseOfRemoving(removed *Member) source.Span {
 		return c.Successor(source.Location{Span: removed.Unit.ownLine()})
 	}
 	for _, twin := range removed.Unit.Twins {
-		if span, found := c.likeliestEdit(twin, removed.words(written), "", written); found {
+		if span, found := c.likeliestEdit(twin, removed.namedBy(written), partOf(nil), written); found {
 			return span
 		}
 	}
 	return removed.Unit.Twins[0].ownLine()
-}
-
-// words holds what a line may call an object by: its name, and the path of its file.
-func (m *Member) words(written source.Location) string {
-	if written.Span.IsZero() {
-		return m.Name()
-	}
-	return m.Name() + " " + written.Span.File.Path
 }
 
 // ownLine is the user's line that asks for the unit.
@@ -157,81 +146,6 @@ func (p *Pair) generatedAs(name any) *Pair {
 		}
 	}
 	return nil
-}
-
-var word = regexp.MustCompile(`\w[\w.+-]*\w`)
-
-// likeliestEdit searches the files of a unit of the head for the edit whose words are
-// most like an old and a new value. Failing that, it takes the one whose key the
-// template reads last before it writes the field, or the only edit there is.
-func (c *Comparison) likeliestEdit(unit *Unit, was, is string, written source.Location) (best source.Span, found bool) {
-	hunks, most := c.editsOf(unit), 0
-	for _, h := range hunks {
-		weigh := func(lines, others []string, value string) {
-			unchanged := map[string]bool{}
-			for _, each := range word.FindAllString(strings.Join(others, "\n"), -1) {
-				unchanged[each] = true
-			}
-			for n, line := range lines {
-				for _, each := range word.FindAllString(line, -1) {
-					if len(each) > most && !unchanged[each] && strings.Contains(value, each) {
-						best, most = h.at(n), len(each)
-					}
-				}
-			}
-		}
-		weigh(h.added, h.removed, is)
-		weigh(h.removed, h.added, was)
-	}
-	if most == 0 {
-		best = lastRead(hunks, written)
-	}
-	if best.IsZero() && len(hunks) == 1 {
-		best = hunks[0].at(0)
-	}
-	return best, !best.IsZero()
-}
-
-var editedKey = regexp.MustCompile(`^\s*(\w+):`)
-
-// lastRead finds, say, the "enabled" of the condition around an object.
-func lastRead(hunks []hunk, written source.Location) (best source.Span) {
-	latest := -1
-	for _, place := range placesOf(written) {
-		for i := 0; !place.IsZero() && i < len(hunks); i++ {
-			for n, line := range hunks[i].added {
-				if key := editedKey.FindStringSubmatch(line); key != nil {
-					if at := strings.LastIndex(place.File.Text[:place.End], "."+key[1]); at > latest {
-						best, latest = hunks[i].at(n), at
-					}
-				}
-			}
-		}
-	}
-	return best
-}
-
-type editsKey struct{ *Unit }
-
-// editsOf lists the edits to what a unit is made from, and to the object that asks for it.
-func (c *Comparison) editsOf(unit *Unit) []hunk {
-	return Once(c, editsKey{unit}, func() (hunks []hunk) {
-		for _, name := range slices.Compact(slices.Sorted(slices.Values(job.Expand(c.head, unit.Job.Reads)))) {
-			hunks = append(hunks, c.hunksIn(name)...)
-		}
-		if unit.Owner == nil || len(unit.Twins) == 0 || unit.Twins[0].Owner == nil {
-			return hunks
-		}
-		twin := unit.Twins[0]
-		owners := &Pair{Old: &Member{Object: twin.Owner, Unit: twin.Above}, New: &Member{Object: unit.Owner, Unit: unit.Above}}
-		for _, d := range owners.Differences() {
-			if span := c.Cause(owners, d).Span; !span.IsZero() {
-				key := d.NewPath.Key() + ": "
-				hunks = append(hunks, hunk{removed: []string{key + Spell(d.Old)}, added: []string{key + Spell(d.New)}, newLine: span.From().Line, file: span.File})
-			}
-		}
-		return hunks
-	})
 }
 
 // Successor returns the line that took the place of one of the base. It is zero if

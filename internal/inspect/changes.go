@@ -78,18 +78,17 @@ func (s *summer) isSelected(unit *change.Unit, cause source.Span) bool {
 	})
 }
 
-// noteFault leaves out a unit that fails as it did, and that the change is not to.
+// noteFault lists a unit once. It leaves out one that fails as it did, and that the change is not to.
 func (s *summer) noteFault(unit *change.Unit, when string) {
 	fault, isFaulty := unit.Fault()
 	if !isFaulty || s.IsRecast(unit) || !s.isOfInterest(unit) || !s.isSelected(unit, fault.Span) {
 		return
 	}
 	for _, twin := range unit.Twins {
-		if other, found := twin.Fault(); found && other.Message == fault.Message {
-			sameOwner := unit.Owner == nil || twin.Owner != nil && reflect.DeepEqual(unit.Owner.Data, twin.Owner.Data)
-			if when != "" || sameOwner && !s.Touches(unit.Job) {
-				return
-			}
+		other, found := twin.Fault()
+		sameOwner := unit.Owner == nil || twin.Owner != nil && reflect.DeepEqual(unit.Owner.Data, twin.Owner.Data)
+		if found && (when != "" || other.Message == fault.Message && sameOwner && !s.Touches(unit.Job)) {
+			return
 		}
 	}
 	s.NotCompared = append(s.NotCompared, report.NotCompared{ChangedUnit: unitOf(unit), Reason: when + s.Scrub(unit, fault.Message, fault.Span)})
