@@ -9,7 +9,9 @@ import (
 func TestTheManualsOwnRulesFindWhatItSays(t *testing.T) {
 	page := readText(t, "../docs/own-rules.md")
 	table := "| --- | --- | --- | --- |\n"
-	for _, f := range findingsIn(t, exampleFiles(t, page)) {
+	files := map[string]string{}
+	addExampleFiles(t, page, map[string]string{}, files)
+	for _, f := range findingsIn(t, files) {
 		table += fmt.Sprintf("| %d | %s | `%s` | %s |\n", f.Line, f.Level, f.Rule, f.Message)
 	}
 	if !strings.Contains(page, table+"\n") {

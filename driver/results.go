@@ -29,7 +29,7 @@ func (s *session) openResults(flags *checkFlags, paths []string) *engine.Cache {
 		return nil
 	case slices.ContainsFunc(locations, isLocalSchema): // the catalog reads them on its own
 		return nil
-	case len(s.rules) > len(rulesdocs.All()): // somebody else's analyzer may read anything
+	case len(s.rules) > len(rulesdocs.All()): // the key does not cover what a team's own rules say or read
 		return nil
 	}
 	program, err := executable()
