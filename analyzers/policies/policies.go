@@ -94,8 +94,13 @@ func (p *policy) refusal(request *admit.Request, found objection) []model.Findin
 	if found.Doubtful {
 		fault.Notes = append(fault.Notes, source.Related{Message: "the expression reads a field that the server may fill in"})
 	}
+	// A deployer applies a unit again and again, so there the order makes no difference.
+	mayComeFirst := request.From.Unit.Deployer == "" && (request.From.Unit.ID == p.Unit.ID || request.From.Unit.ID == found.binding.Unit.ID)
+	if mayComeFirst && denies {
+		fault.Notes = append(fault.Notes, source.Related{Message: "it is applied with the policy, so the first apply may get it in"})
+	}
 	findings := request.Refusal(rule, fault)
-	if found.Doubtful || !denies {
+	if found.Doubtful || mayComeFirst || !denies {
 		return admit.AtMost(model.Warning, findings)
 	}
 	return findings
