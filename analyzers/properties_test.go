@@ -88,16 +88,21 @@ func TestJSONGivesTheSameFindings(t *testing.T) {
 		}
 		return slices.Sorted(slices.Values(texts))
 	}
-	asJSON := func(text string) (stream string) {
+	asJSON := func(text, separator string) (stream string) {
 		for _, doc := range source.Parse(source.NewFile("", []byte(text))) {
 			value, _ := json.MarshalIndent(doc.Data, "", "\t")
-			stream += string(value) + "\n"
+			stream += string(value) + separator
 		}
 		return stream
 	}
 	eachFixture(t, "manifests", func(t *testing.T, f *fixture.Fixture) {
+		separator := "\n"
+		if f.Files["deployer.yaml"] != nil {
+			separator = "\n---\n" // kustomize, unlike kubectl, reads no stream of JSON
+		}
+		saved := resaved(f.Files, func(text string) string { return asJSON(text, separator) })
 		if path.Base(f.Name) != "syntax" { // what does not parse has no JSON form
-			expectSame(t, "JSON", messages(run(t, resaved(f.Files, asJSON), engine.Options{})), messages(run(t, f.Files, engine.Options{})))
+			expectSame(t, "JSON", messages(run(t, saved, engine.Options{})), messages(run(t, f.Files, engine.Options{})))
 		}
 	})
 }
@@ -143,7 +148,9 @@ func TestAFileNamedAloneGetsItsFindingsOfAFullRun(t *testing.T) {
 					// Only a named file is told that nothing reads it.
 				case file == name:
 					own = append(own, finding)
-				case !slices.ContainsFunc(byFile[file], func(full model.Finding) bool { return full.Span.Start == finding.Span.Start && full.Message == finding.Message }):
+				case !slices.ContainsFunc(byFile[file], func(full model.Finding) bool {
+					return full.Span.Start == finding.Span.Start && full.Message == finding.Message
+				}):
 					t.Errorf("naming %s gives what a full run does not: %s", name, describe([]model.Finding{finding}))
 				}
 			}

@@ -2,6 +2,7 @@ package objects_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -38,7 +39,7 @@ func checkPods(pass *analysis.Pass) (any, error) {
 			}
 		}
 		for _, spec := range object.PodSpecs() {
-			path := append(spec, "serviceAccountName")
+			path := slices.Concat(spec, []any{"serviceAccountName"})
 			if name, isSet := object.Field(path...); isSet && len(objects.Find(pass, "ServiceAccount", object.Namespace(), fmt.Sprint(name))) == 0 {
 				objects.Report(pass, noAccount, object.ValueRange(path...), fmt.Sprintf("%s has no ServiceAccount %q", object.Unit().Cluster, name), "")
 			}

@@ -62,10 +62,12 @@ func Installed(files *snapshot.Files, project *projects.Project, major, minor ui
 
 // Helm returns the Helm of a deployer, by its age against its first release with Helm 4.
 func (a Age) Helm() model.HelmMajor {
-	if a == Older {
+	switch a {
+	case Older:
 		return model.Helm3
-	} else if a == Newer {
+	case Newer:
 		return model.Helm4
+	default:
+		return model.EitherHelm
 	}
-	return model.EitherHelm
 }

@@ -56,7 +56,7 @@ func startEditor(t *testing.T, files map[string]string, capabilities object, adj
 		changed: make(chan struct{}, 1), shown: map[string]publishParams{}, history: map[string][]publishParams{},
 	}
 	remotetest.WriteFiles(t, e.dir, files)
-	load := func(space *workspace.Workspace, _ fs.FS) (*session.Settings, []string, error) {
+	load := func(space *workspace.Workspace, _ fs.FS) (*session.Settings, []string, error) { //nolint:unparam // The server sets the signature.
 		known, err := rules.NewSet()
 		settings := &session.Settings{Options: engine.Options{Targets: space.Targets, Analyzers: analyzers.All()}, Policy: rules.Policy{Rules: known}}
 		for _, change := range adjust {

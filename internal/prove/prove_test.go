@@ -55,12 +55,12 @@ func repaired(t *testing.T, options engine.Options) (fs.FS, []prove.Withheld) {
 	return fixer.FS(), withheld
 }
 
-// rewriting returns an outside analyzer that replaces a field of each ConfigMap.
-func rewriting(key, old, replacement string) *analysis.Analyzer {
+// rewriting returns an outside analyzer that replaces "mode: old" in each ConfigMap.
+func rewriting(replacement string) *analysis.Analyzer {
 	return &analysis.Analyzer{Name: "rewriting", Doc: "rewrites", Requires: []*analysis.Analyzer{objects.Analyzer}, Run: func(pass *analysis.Pass) (any, error) {
 		for _, object := range objects.Of(pass) {
-			if value, _ := object.Field("data", key); value == old {
-				at := object.ValueRange("data", key)
+			if value, _ := object.Field("data", "mode"); value == "old" {
+				at := object.ValueRange("data", "mode")
 				pass.Report(analysis.Diagnostic{Pos: at.Pos(), End: at.End(), Message: "outdated", SuggestedFixes: []analysis.SuggestedFix{
 					{TextEdits: []analysis.TextEdit{{Pos: at.Pos(), End: at.End(), NewText: []byte(replacement)}}},
 				}})
@@ -160,19 +160,19 @@ func TestRepairs(t *testing.T) {
 			archive: "-- kustomization.yaml --\nconfigMapGenerator: [{name: a, literals: [a=b]}]\npatches: [{path: p.yaml}]\n-- p.yaml --\n" + configMap + "data: {port: «80|\"80\"»}\n",
 		},
 		"an outside fix": {
-			archive: values + "config: {mode: «old|new»}\n", outside: rewriting("mode", "old", "new"),
+			archive: values + "config: {mode: «old|new»}\n", outside: rewriting("new"),
 		},
 		"an outside fix adds a field": {
-			archive: "-- a.yaml --\n" + configMap + "data:\n  mode: «old|new\n  since: today»\n", outside: rewriting("mode", "old", "new\n  since: today"),
+			archive: "-- a.yaml --\n" + configMap + "data:\n  mode: «old|new\n  since: today»\n", outside: rewriting("new\n  since: today"),
 		},
 		"an outside fix breaks the syntax": {
-			archive: "-- a.yaml --\n" + configMap + "data:\n  mode: old\n", outside: rewriting("mode", "old", "["), withheld: "would take ConfigMap",
+			archive: "-- a.yaml --\n" + configMap + "data:\n  mode: old\n", outside: rewriting("["), withheld: "would take ConfigMap",
 		},
 		"an outside fix changes an alias": {
-			archive: "-- a.yaml --\n" + configMap + "data:\n  mode: &m old\n  other: *m\n", outside: rewriting("mode", "old", "new"), withheld: "would also change data.other",
+			archive: "-- a.yaml --\n" + configMap + "data:\n  mode: &m old\n  other: *m\n", outside: rewriting("new"), withheld: "would also change data.other",
 		},
 		"an outside fix does not help": {
-			archive: "-- a.yaml --\n" + configMap + "data:\n  mode: old\n", outside: rewriting("mode", "old", "'old'"), withheld: "would not remove the finding",
+			archive: "-- a.yaml --\n" + configMap + "data:\n  mode: old\n", outside: rewriting("'old'"), withheld: "would not remove the finding",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -125,11 +125,12 @@ func (r *Render) ownCharts() (charts []*Chart) {
 func (r *Render) waking(chart *Chart) (switches Switches) {
 	for ; chart.Parent != nil && !chart.Enabled; chart = chart.Parent {
 		one := templates.Switch{Value: true, IsFlipped: true}
-		if len(chart.Conditions) > 0 {
+		switch {
+		case len(chart.Conditions) > 0:
 			one.Path = chart.Parent.Path.Child(chart.Conditions[0]...)
-		} else if len(chart.Tags) > 0 {
+		case len(chart.Tags) > 0:
 			one.Path = source.Path{"tags", chart.Tags[0]}
-		} else {
+		default:
 			continue
 		}
 		switches = slices.Insert(switches, 0, one)

@@ -83,12 +83,13 @@ func (m *manifest) broughtAbout(b blame, field source.Path, location source.Loca
 	if !found {
 		cause, found = r.enablingValue(m.chart)
 	}
-	if !found && b.value != nil && !b.onValue && r.Release.own == (authored{}) && source.IsEmpty(r.value(b.value)) {
+	switch {
+	case !found && b.value != nil && !b.onValue && r.Release.own == (authored{}) && source.IsEmpty(r.value(b.value)):
 		// The chart needs a value that the release leaves out.
 		return source.Location{Span: r.Release.Place().Span, Trust: max(b.trust, source.Derived), Via: append(location.Via, writes)}
-	} else if !found && r.Incomplete {
+	case !found && r.Incomplete:
 		return location.AtMost(source.Unknown) // the values that are not at hand may mend it
-	} else if !found {
+	case !found:
 		return location
 	}
 	if r.isRefusedBySchema(cause) {

@@ -166,7 +166,7 @@ func changed(value any) any {
 
 // quotedValue finds the user's value that a chart repeats as it refuses it.
 func (r *Render) quotedValue(s stop) (found source.Path, isFound bool) {
-	words := strings.FieldsFunc(s.Failure.Message, func(c rune) bool { return strings.ContainsRune(" \t\n'\"`(),", c) })
+	words := strings.FieldsFunc(s.Message, func(c rune) bool { return strings.ContainsRune(" \t\n'\"`(),", c) })
 	trials := 0
 	source.Walk(r.Values, nil, func(path source.Path, value any) {
 		text, isText := value.(string)

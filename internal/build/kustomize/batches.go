@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/kyaml/resid"
 
+	"github.com/kval-lint/kval-lint/internal/build/kustomize/runner"
 	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
 )
 
@@ -33,7 +35,7 @@ func (b *Build) runInBatches(skip func(*steps.Step) bool) (resources []*resource
 			return nil, false
 		}
 		for _, one := range part {
-			id := one.CurId()
+			id := resid.NewResIdWithNamespace(runner.KindOf(one.GetApiVersion(), one.GetKind()), one.GetName(), one.GetNamespace())
 			name := [3]string{id.Gvk.String(), id.EffectiveNamespace(), id.Name}
 			if named[name] {
 				return nil, false

@@ -30,7 +30,7 @@ type page struct {
 // what was not checked.
 func markdown(r *Report) ([]byte, error) {
 	p, lines := &page{fileURL: r.FileURL}, r.SummaryLines()
-	fmt.Fprintf(p, "## %s %s\n\n", toolName, r.verdict())
+	fmt.Fprintf(&p.Buffer, "## %s %s\n\n", toolName, r.verdict())
 	p.WriteString(block("", "text", lines[:len(lines)-1]))
 	isGap := func(f Finding) bool { return f.Level == model.Note && f.Rule.IsGap() }
 	p.findings(slices.DeleteFunc(r.gravestFirst(), isGap))
@@ -98,7 +98,7 @@ func (c *Changes) Markdown(fileURL string) []byte {
 
 func (p *page) changes(c *Changes) {
 	total := c.total()
-	fmt.Fprintf(p, "\n## What changes\n\n%s%s.\n", strings.ToUpper(total[:1]), total[1:])
+	fmt.Fprintf(&p.Buffer, "\n## What changes\n\n%s%s.\n", strings.ToUpper(total[:1]), total[1:])
 	sections := make([]string, len(c.Groups))
 	for i, group := range c.Groups {
 		sections[i] = p.group(group)
@@ -144,7 +144,7 @@ func (p *page) group(group ChangeGroup) string {
 
 func (p *page) collapsed(title, noun string, items []string) {
 	if len(items) > 0 {
-		fmt.Fprintf(p, "\n## %s\n\n<details><summary>%s</summary>\n\n", title, Count(len(items), noun))
+		fmt.Fprintf(&p.Buffer, "\n## %s\n\n<details><summary>%s</summary>\n\n", title, Count(len(items), noun))
 		p.fill(items, "more "+noun, maxMarkdownBytes)
 		p.WriteString("\n</details>\n")
 	}
@@ -154,7 +154,7 @@ func (p *page) collapsed(title, noun string, items []string) {
 func (p *page) fill(entries []string, noun string, upTo int) {
 	for i, entry := range entries {
 		if p.Len()+len(entry) > upTo {
-			fmt.Fprintf(p, "\nThis summary has no room for %s.\n", Count(len(entries)-i, noun))
+			fmt.Fprintf(&p.Buffer, "\nThis summary has no room for %s.\n", Count(len(entries)-i, noun))
 			return
 		}
 		p.WriteString(entry)

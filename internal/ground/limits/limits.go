@@ -80,7 +80,9 @@ const (
 	// the entries that fail, and how long others wait for one that was left behind.
 	BuildPatience = 3
 	// KeptRuns and KeptBytes bound the results that are kept between runs.
-	KeptRuns, KeptBytes = 200, 256 << 20
+	KeptRuns = 200
+	// KeptBytes bounds the size of them all.
+	KeptBytes = 256 << 20
 	// TreeBytes bounds one fetched git revision once it is unpacked.
 	TreeBytes = 1 << 30
 	// StallTime is how long a server may send nothing.

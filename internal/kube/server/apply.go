@@ -54,7 +54,7 @@ func checkLists(schemas *schema.Schema, of schema.TypeRef, data any, path *field
 	atom, _ := schemas.Resolve(of)
 	if fields, isMap := data.(map[string]any); isMap && atom.Map != nil {
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
-			if declared, found := atom.Map.FindField(name); found && name != "status" {
+			if declared, found := atom.FindField(name); found && name != "status" {
 				rejections = append(rejections, checkLists(schemas, declared.Type, fields[name], path.Child(name))...)
 			}
 		}
@@ -73,6 +73,7 @@ func checkLists(schemas *schema.Schema, of schema.TypeRef, data any, path *field
 			rejections = append(rejections, field.Required(path.Index(i), "server-side apply refuses a null item"))
 			continue
 		}
+		//nolint:staticcheck // Validating would hide a repeated key behind any other fault of its item.
 		alone, err := typed.AsTypedUnvalidated(value.NewValueInterface([]any{item}), schemas, of).ToFieldSet()
 		if err != nil {
 			continue // a wrong type, which decoding reports
@@ -82,7 +83,7 @@ func checkLists(schemas *schema.Schema, of schema.TypeRef, data any, path *field
 				return // it lacks its key, which validation reports
 			}
 			if seen.Has(identity) {
-				rejections = append(rejections, repeated(path.Index(i), item, atom.List.Keys))
+				rejections = append(rejections, repeated(path.Index(i), item, atom.Keys))
 			}
 			seen.Insert(identity)
 		})

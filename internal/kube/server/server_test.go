@@ -56,7 +56,7 @@ func TestNoMergedListEscapesTheQuickCheck(t *testing.T) {
 				return
 			}
 			if atom.Map != nil {
-				for _, field := range atom.Map.Fields {
+				for _, field := range atom.Fields {
 					visit(field.Name, field.Type)
 				}
 			} else if atom.List != nil {
@@ -66,7 +66,7 @@ func TestNoMergedListEscapesTheQuickCheck(t *testing.T) {
 				return
 			}
 			if tried++; !mayRepeat(name, []any{itemWithKeys(root.Schema(), atom.List, "a"), itemWithKeys(root.Schema(), atom.List, "b")}) {
-				t.Errorf("%s of %s is merged by %v, which listKeys lacks", name, kind.Name, atom.List.Keys)
+				t.Errorf("%s of %s is merged by %v, which listKeys lacks", name, kind.Name, atom.Keys)
 			}
 		}
 		visit("", root.TypeRef())
@@ -83,7 +83,7 @@ func itemWithKeys(schemas *schema.Schema, list *schema.List, text string) any {
 	}
 	item := map[string]any{}
 	atom, _ := schemas.Resolve(list.ElementType)
-	for _, field := range atom.Map.Fields {
+	for _, field := range atom.Fields {
 		item[field.Name] = text
 	}
 	for _, key := range list.Keys {

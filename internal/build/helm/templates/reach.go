@@ -41,7 +41,7 @@ func (p *pass) reachable() map[*body]bool {
 			delete(named, key)
 		}
 	}
-	eachText(map[string]any(fieldsOf(p.input.Top["Values"])), func(text string) {
+	eachText(fieldsOf(p.input.Top["Values"]), func(text string) {
 		if strings.Contains(text, "{{") {
 			for _, found := range quoted.FindAllStringSubmatch(text, -1) {
 				mention(found[1])

@@ -193,7 +193,7 @@ func (r *Record) keepSchemas(files map[string]string) {
 			parts := steps.Pointer(s.Operation.Text("path"))
 			if i := slices.Index(parts, steps.SchemaKey); i >= 0 {
 				// What is set or removed need not be opened, only the map or list that holds it.
-				rest := append(parts[i+1:max(len(parts)-1, i+1)], steps.NoKey)
+				rest := slices.Concat(parts[i+1:max(len(parts)-1, i+1)], []string{steps.NoKey})
 				for _, it := range s.Targets {
 					it.Touches[0].SchemaPointers = append(it.Touches[0].SchemaPointers, rest)
 				}
