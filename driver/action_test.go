@@ -239,7 +239,7 @@ func TestActionComparesAPullRequestWithItsMergeBase(t *testing.T) {
 	const frozen = goodConfigMap + "immutable: true\ndata:\n  mode: "
 	h := newHosted(t, nil)
 	origin := remotetest.NewGitRepository(t, nil)
-	git := func(args ...string) string { return remotetest.Git(t, origin.Dir, args...) }
+	git := func(args ...string) { remotetest.Git(t, origin.Dir, args...) }
 	git("config", "uploadpack.allowReachableSHA1InWant", "true")
 	remotetest.Commit(t, origin.Dir, map[string]string{"web.yaml": frozen + "slow\n"})
 	git("switch", "--create", "change")

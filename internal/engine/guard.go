@@ -28,10 +28,11 @@ func guard(findings []unitFinding, open func() *secret.Gate) {
 // guardOwners passes a task's findings through the gates of the jobs that its objects
 // ask for, since only a release knows which of its inline values go into a Secret.
 func (c *check) guardOwners(ctx context.Context, tasks []*task) {
-	below := map[*job.Job][]*job.Job{}
+	// The plan may hold a stand-in for the job above, under the same ID.
+	below := map[string][]*job.Job{}
 	for _, j := range c.Plan().Jobs {
 		if j.Above != nil && j.Owner != nil {
-			below[j.Above] = append(below[j.Above], j)
+			below[j.Above.ID] = append(below[j.Above.ID], j)
 		}
 	}
 	c.env.InParallel(ctx, len(tasks), func(i int) {
@@ -42,7 +43,7 @@ func (c *check) guardOwners(ctx context.Context, tasks []*task) {
 				faulty[found.Span.File.Path] = true
 			}
 		}
-		for _, j := range below[t.Job] {
+		for _, j := range below[t.ID] {
 			if len(faulty) == 0 || !isWrittenIn(j.Owner, faulty) {
 				continue
 			}
