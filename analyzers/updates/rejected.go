@@ -105,8 +105,13 @@ func (j *judge) crdsOf(m *change.Member) []*model.Object {
 	if crds := j.Server.CRDs(m.Group(), m.Kind()); len(crds) > 0 {
 		return crds
 	}
-	released, _ := j.Server.ReleasedCRDs(m.Group(), m.Kind())
-	return released
+	if released, _ := j.Server.ReleasedCRDs(m.Group(), m.Kind()); len(released) > 0 {
+		return released
+	}
+	if schema, _ := j.Server.CatalogSchema(m.Object); schema != nil && schema.Rules() != nil {
+		return []*model.Object{schema.Rules()}
+	}
+	return nil
 }
 
 // refusedGrowth is the admission plugin PersistentVolumeClaimResize, for a claim whose
