@@ -1,7 +1,6 @@
 package model
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -13,6 +12,7 @@ const deepestPodSpec = 7
 // PodSpecs returns the paths of the object's pod specs. In a kind other than Pod,
 // that is any "spec" with a list of containers, as a pod template has it.
 func (o *Object) PodSpecs() (paths []source.Path) {
+	// Every rule on pods asks for this, so the walk keeps one path and sorts only what it finds.
 	var visit func(value any, path source.Path)
 	visit = func(value any, path source.Path) {
 		if len(path) > deepestPodSpec || path.Key() == "values" {
@@ -22,26 +22,29 @@ func (o *Object) PodSpecs() (paths []source.Path) {
 		case []any:
 			for i, item := range value {
 				if source.IsCollection(item) {
-					visit(item, path.Child(i))
+					visit(item, append(path, i))
 				}
 			}
 		case map[string]any:
 			if _, isPod := value["containers"].([]any); isPod && path.Key() == "spec" && (len(path) > 1 || o.Kind() == "Pod") {
-				paths = append(paths, slices.Clip(path))
+				paths = append(paths, slices.Clip(slices.Clone(path)))
 				return
 			}
-			for _, key := range slices.Sorted(maps.Keys(value)) {
-				if source.IsCollection(value[key]) {
-					visit(value[key], path.Child(key))
+			for key, item := range value {
+				if source.IsCollection(item) {
+					visit(item, append(path, key))
 				}
 			}
 		}
 	}
+	top := "spec"
 	if o.Kind() == "PodTemplate" {
-		visit(o.Data["template"], source.Path{"template"})
-	} else if o.Kind() != CRDKind {
-		visit(o.Data["spec"], source.Path{"spec"})
+		top = "template"
 	}
+	if o.Kind() != CRDKind {
+		visit(o.Data[top], append(make(source.Path, 0, deepestPodSpec+1), top))
+	}
+	slices.SortFunc(paths, source.Path.Compare)
 	return paths
 }
 
