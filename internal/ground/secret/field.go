@@ -60,7 +60,7 @@ func isNamed(data any, path source.Path) bool {
 	if path.Key() == "secretKey" && source.Get[any](data, path.Parent().Child(remoteRef)...) != nil {
 		return false
 	}
-	return IsName(path.Key())
+	return IsName(path.Key()) || path.Key() == "auth" && isLogin(source.Get[string](data, path...))
 }
 
 // isLiteral leaves out what a secret's name may hold besides one: a reference or a switch.

@@ -46,6 +46,8 @@ func TestInLine(t *testing.T) {
 		"{{- $password := include \"db.password\" . }}\n{{- $password := \"hunter\" }}\n{{- $token := include \"a\" . | default \"hunter\" }}",
 		"export DB_PASSWORD=\"$(cat /run/db)\"\nexport TOKEN=$(< /run/token)\nexport TOKEN=$(echo hunter)",
 		"- secretKey: a\n  remoteRef: {key: b}\n- secretKey: hunter\n- remoteRef:\n    key: b\n  secretKey: a\n- id: a\n  secretKey: hunter",
+		"a: https://hooks.slack.com/services/T0/B0/hunter\nb: https://hooks.slack.com/services/${HOOK}\nc: https://discord.com/api/webhooks/12/hunter",
+		"{\"auth\": \"Ym9iOnMzY3JldA==\"} # hunter\nauth: none\nauth: disabled\n_auth=Ym9iOnMzY3JldA== # hunter",
 		"<user>a</user>\n<password>hunter</password>\n<token>${TOKEN}</token>",
 		"kind: ConfigMap\n---\nkind: Secret # hunter\ndata: [hunter\n---\nkind: Pod",
 	} {
@@ -80,6 +82,14 @@ func TestMask(t *testing.T) {
 		if after, _ := json.Marshal(data); string(after) != string(before) {
 			t.Errorf("%s: Mask changed its argument", text)
 		}
+	}
+}
+
+func TestMaskHidesWebhooksAndRegistryLogins(t *testing.T) {
+	data := document(`{a: 'url: https://hooks.slack.com/services/T0/B0/hunter', auth: Ym9iOnMzY3JldA==, b: '{"auth":"Ym9iOnMzY3JldA=="}', c: {auth: ldap}}`).Fields()
+	const want = `{"a":"url: https://hooks.slack.com/services/***","auth":"***","b":"{\"auth\":\"***\"}","c":{"auth":"ldap"}}`
+	if got, _ := json.Marshal(secret.Mask(data)); string(got) != want {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -42,7 +42,7 @@ type scanner struct {
 
 func scan(text string) *scanned {
 	s := scanner{scanned: scanned{lines: map[int]bool{}}}
-	if !mayName(text) && !strings.Contains(text, "://") && !hasScheme(text) && !strings.Contains(text, "stringData") && !strings.Contains(text, "type:") {
+	if !mayName(text) && !strings.Contains(text, "://") && !hasScheme(text) && !strings.Contains(text, "stringData") && !strings.Contains(text, "type:") && logins(text) == nil {
 		return &s.scanned
 	}
 	offset := 0

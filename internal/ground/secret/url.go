@@ -1,7 +1,9 @@
 package secret
 
 import (
+	"encoding/base64"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -14,6 +16,10 @@ var (
 	publicParameter = regexp.MustCompile(`^.(ref|version|timeout|submodules)=`)
 	authorization   = regexp.MustCompile(`\b(?:Bearer|Basic) +([\w.~+/=-]{8,})`)
 	signature       = regexp.MustCompile(`(?i)(^|[-_])(sig|signature|key|auth)$`)
+	// webhook matches the addresses whose path is all that it takes to post to a chat.
+	webhook = regexp.MustCompile(`://(?:hooks\.slack(?:-gov)?\.com/\w+/|discord(?:app)?\.com/api/webhooks/|[\w.-]+\.office\.com/webhook\w*/|api\.telegram\.org/bot)([\w/@:-]{8,})`)
+	// dockerAuth matches the field in which Docker and npm keep a login.
+	dockerAuth = regexp.MustCompile(`(?:\b|_)auth\\?["']?\s*[:=]\s*\\?["']?([A-Za-z0-9+/]{4,}=*)`)
 )
 
 // Address returns a URL that is to be fetched, or text about one, without its user
@@ -34,9 +40,33 @@ func hasScheme(text string) bool {
 	return strings.Contains(text, "Bearer ") || strings.Contains(text, "Basic ")
 }
 
-// credentials finds each URL's password, or token in place of a user or in its
-// query, and the token of an Authorization header.
-func credentials(text string) (found []extent) {
+// isLogin reports whether a text is "user:password" in base64.
+func isLogin(text string) bool {
+	decoded, err := base64.StdEncoding.DecodeString(text)
+	return err == nil && isPrintable(string(decoded)) && strings.Contains(string(decoded), ":")
+}
+
+func logins(text string) (found []extent) {
+	if !slices.ContainsFunc([]string{`auth"`, `auth\"`, "auth'", "auth:", "auth=", "auth ="}, func(key string) bool { return strings.Contains(text, key) }) {
+		return nil
+	}
+	for _, at := range dockerAuth.FindAllStringSubmatchIndex(text, -1) {
+		if login := (extent{at[2], at[3]}); isLogin(login.of(text)) {
+			found = append(found, login)
+		}
+	}
+	return found
+}
+
+// credentials finds each URL's password, or token in place of a user, in its query
+// or in a webhook's path, the token of an Authorization header, and Docker's logins.
+func credentials(text string) []extent {
+	found := logins(text)
+	if strings.Contains(text, "://") {
+		for _, at := range webhook.FindAllStringSubmatchIndex(text, -1) {
+			found = append(found, extent{at[2], at[3]})
+		}
+	}
 	if hasScheme(text) {
 		for _, at := range authorization.FindAllStringSubmatchIndex(text, -1) {
 			// "Basic authentication." is prose.
