@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 	registration "k8s.io/api/admissionregistration/v1"
@@ -12,6 +13,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/findings/config"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/ground/suggest"
 	"github.com/kval-lint/kval-lint/internal/kube/admit"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
 	"github.com/kval-lint/kval-lint/internal/kube/explain"
@@ -82,9 +84,43 @@ func newOwn(object *model.Object, bindings, others []model.Member) (*policy, []e
 	default:
 		p.bindings = []binding{{}}
 	}
+	for i, rule := range p.spec.MatchConstraints.ResourceRules {
+		for j, resource := range rule.Resources {
+			if slip := misnamed(rule.APIGroups, resource); slip != "" {
+				return nil, mistake(slip, "spec", "matchConstraints", "resourceRules", i, "resources", j)
+			}
+		}
+	}
 	p.program = func() *admit.Program { return program }
 	p.params = slices.DeleteFunc(slices.Clone(others), func(m model.Member) bool { return !p.isParam(m.Object) })
 	return p, nil
+}
+
+// misnamed explains a resource that Kubernetes' own groups lack, if it can tell what
+// was meant. The server takes such a policy, which then passes every object.
+func misnamed(groups []string, resource string) string {
+	if strings.ContainsAny(resource, "*/") || slices.ContainsFunc(groups, func(group string) bool { return group != "" && !api.IsBuiltInGroup(group) }) {
+		return ""
+	}
+	var served []string
+	var elsewhere *api.Kind
+	for _, kind := range api.Newest().Kinds() {
+		if slices.Contains(groups, kind.Group()) {
+			served = append(served, kind.Resource)
+		} else if kind.Resource == resource {
+			elsewhere = kind
+		}
+	}
+	if slices.Contains(served, resource) {
+		return ""
+	}
+	if elsewhere != nil {
+		return fmt.Sprintf("%q matches nothing here, because it is in the API group %q", resource, elsewhere.Group())
+	}
+	if near, isNear := suggest.Nearest(resource, served); isNear {
+		return fmt.Sprintf("%q matches nothing; did you mean %q?", resource, near.Name)
+	}
+	return ""
 }
 
 func isForCreate(rule registration.NamedRuleWithOperations) bool {
