@@ -80,6 +80,10 @@ func (c *Comparison) CauseOfRemoving(removed *Member) source.Span {
 			return span
 		}
 	}
+	// What a generator no longer makes has only the generator left.
+	if span, found := c.survivor(written.Span); found && !slices.Contains(removed.Unit.Objects, removed.Object) {
+		return span
+	}
 	return removed.Unit.Twins[0].ownLine()
 }
 

@@ -104,3 +104,21 @@ func (c *Comparison) successor(span source.Span) (source.Span, bool) {
 	}
 	return source.Span{}, false
 }
+
+// survivor returns where a line of the base that the change leaves alone is now.
+func (c *Comparison) survivor(span source.Span) (source.Span, bool) {
+	if span.IsZero() || span.File.External {
+		return source.Span{}, false
+	}
+	file, err := c.head.File(span.File.Path)
+	if err != nil {
+		return source.Span{}, false
+	}
+	line := span.From().Line
+	for _, h := range c.hunksIn(file.Path) {
+		if h.oldLine <= span.From().Line {
+			line += len(h.added) - len(h.removed)
+		}
+	}
+	return file.LineSpan(line), true
+}
