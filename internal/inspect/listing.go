@@ -134,7 +134,7 @@ func List(ctx context.Context, e *engine.Engine, targets []model.Target, result 
 
 func newUnit(checked engine.Checked) Unit {
 	unit := Unit{
-		ID: checked.ID, Cluster: checked.Cluster, Deployer: string(checked.Deployer), Namespace: checked.Namespace, Apply: checked.Apply.Method.String(),
+		ID: checked.ID, Cluster: checked.Cluster, Deployer: string(checked.Deployer), Namespace: checked.Namespace, Apply: checked.Apply.String(),
 		Purpose: checked.Purpose.Use.String(), Evidence: checked.Purpose.Evidence, Stages: checked.Stages, Objects: checked.Objects,
 	}
 	if checked.Owner != nil {

@@ -102,6 +102,9 @@ func build(files *snapshot.Files, name string, use usage) *model.Unit {
 func read(file *source.File) *model.Unit {
 	documents := source.Parse(file)
 	if !slices.ContainsFunc(documents, looksLikeObject) {
+		if at := slices.IndexFunc(documents, isBareList); at >= 0 {
+			return problem(bareList(documents[at]))
+		}
 		return nil
 	}
 	if line := inventory.TemplateLine(file, documents); line > 0 {
@@ -142,6 +145,13 @@ func addObjects(unit *model.Unit, doc *source.Document) {
 		message := "this document is not an object with an apiVersion and a kind, so kubectl refuses the file"
 		unit.Problems = append(unit.Problems, model.At(doc.Locate(nil, source.Value), model.RuleSyntax, message))
 	}
+}
+
+// bareList is only a warning, since Ansible, Terraform or a template may take the list apart.
+func bareList(doc *source.Document) model.Finding {
+	finding := model.At(doc.Locate(source.Path{0, "kind"}, source.Key), model.RuleSyntax, "these objects are the items of a list, so kubectl refuses the file, and they are not checked")
+	finding.Help = `separate them with "---", or put them under "items" in an object of kind List`
+	return finding.AtMost(model.Warning)
 }
 
 // cutShort reports a document that kubectl stops reading before its end.

@@ -3,6 +3,7 @@ package plain
 import (
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/ground/source"
@@ -58,6 +59,15 @@ func looksLikeObject(doc *source.Document) bool {
 	}
 	group := apiVersion[:max(strings.Index(apiVersion, "/"), 0)]
 	return named && versionName.MatchString(apiVersion) && (apiVersion == "v1" || group != "" && api.IsBuiltInGroup(group))
+}
+
+// isBareList reports whether a document is nothing but a list of whole objects.
+func isBareList(doc *source.Document) bool {
+	items := source.Get[[]any](doc.Data)
+	return doc.Err == nil && len(items) > 0 && !slices.ContainsFunc(items, func(item any) bool {
+		return !versionName.MatchString(source.Get[string](item, "apiVersion")) || source.Get[string](item, "kind") == "" ||
+			source.Get[string](item, "metadata", "name") == ""
+	})
 }
 
 // isBuiltIn reports whether a document shows that its file goes to kubectl.

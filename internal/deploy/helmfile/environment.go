@@ -9,6 +9,7 @@ import (
 	"github.com/kval-lint/kval-lint/internal/build/helm/templates"
 	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
+	"github.com/kval-lint/kval-lint/internal/ground/secret"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
@@ -24,6 +25,20 @@ type stateValues struct {
 
 func (v stateValues) layers() []deploy.Field {
 	return slices.Concat(v.defaults, v.environment, v.passed)
+}
+
+// concealed are state values, whose secrets a template may hand on under any name.
+type concealed []deploy.Field
+
+// StageName implements model.Stage.
+func (concealed) StageName() string { return "conceal" }
+
+// Secrets implements model.SecretHolder.
+func (c concealed) Secrets() (known secret.Known) {
+	for _, layer := range c {
+		known.Objects = append(known.Objects, secret.Object{Data: layer.Value, Origin: layer.Origin})
+	}
+	return known
 }
 
 // writer returns the field that sets a value last.

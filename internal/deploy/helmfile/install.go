@@ -60,8 +60,14 @@ func (r *release) install() deploy.Install {
 		complete.Layers = values.Layers
 		return complete, values.Problems
 	}
-	if isPatched {
-		install.Finish = func(_ context.Context, unit *model.Unit) { deploy.MarkPartial(unit) }
+	state := concealed(r.values.layers())
+	install.Finish = func(_ context.Context, unit *model.Unit) {
+		if isPatched {
+			deploy.MarkPartial(unit)
+		}
+		if len(state) > 0 {
+			unit.Stages = append(unit.Stages, state)
+		}
 	}
 	return install
 }

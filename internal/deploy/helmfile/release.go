@@ -141,7 +141,7 @@ func (r *release) expand(field deploy.Field) deploy.Field {
 
 // isInstalled is true too if that is not known.
 func (r *release) isInstalled() bool {
-	if installed := r.expand(r.settings.Get("installedTemplate")).Or(r.settings.Get("installed")); slices.Contains([]string{"false", "no", "off"}, asText(installed).Text()) {
+	if _, isOff := r.switchedOff(); isOff {
 		return false
 	}
 	if decided := r.expand(r.settings.Get("conditionTemplate")); decided.IsSet() {
@@ -163,6 +163,12 @@ func (r *release) isInstalled() bool {
 		r.report(r.doubted(condition.Finding(model.RuleInvalidValue, message), r.legacy))
 	}
 	return value == true
+}
+
+// switchedOff returns the setting that has Helmfile uninstall the release.
+func (r *release) switchedOff() (installed deploy.Field, isOff bool) {
+	installed = r.expand(r.settings.Get("installedTemplate")).Or(r.settings.Get("installed"))
+	return installed, slices.Contains([]string{"false", "no", "off"}, asText(installed).Text())
 }
 
 // checkNeeds reports a need that names no release of the helmfile.

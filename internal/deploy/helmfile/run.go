@@ -68,7 +68,7 @@ func (s *state) plan(above []*source.File) {
 	maps.Copy(s.reads, s.files)
 	if len(s.problems) > 0 {
 		planned := job.Report(s.problems...)
-		planned.At = source.Location{Span: s.file.LineSpan(1)}
+		planned.At, planned.Apply.Release = source.Location{Span: s.file.LineSpan(1)}, true
 		s.add(planned, "", s.kubeContext)
 	}
 }
@@ -84,21 +84,31 @@ func (s *state) planReleases() {
 	}
 	for _, release := range releases {
 		if !release.isInstalled() {
+			// It is planned with no objects, so that a change shows what it deletes. A condition may keep Helmfile away from it.
+			if installed, isOff := release.switchedOff(); isOff && !release.settings.Get("condition").Or(release.settings.Get("conditionTemplate")).IsSet() {
+				planned := job.Report()
+				planned.At = installed.Place()
+				s.addRelease(planned, release)
+			}
 			continue
 		}
 		release.checkNeeds(names)
 		install, name := release.install(), fmt.Sprintf("release %q of %s%s", release.name.Text(), s.file.Path, s.inEnvironment())
 		planned := s.site.InstallJob(install, name, s.unsure)
-		planned.Reads = append([]string{s.file.Path}, planned.Inputs...)
-		planned.Apply = model.Apply{Release: true, Prune: true}
-		if namespace := release.installedIn(); !isUnknown(namespace) {
-			planned.Namespace = namespace
-		}
 		for _, input := range install.Inputs {
 			s.reads[input], s.passedToCharts[input] = true, true
 		}
-		s.add(planned, " > "+path.Join(planned.Namespace, release.name.Text()), release.context())
+		s.addRelease(planned, release)
 	}
+}
+
+func (s *state) addRelease(planned *job.Job, release *release) {
+	planned.Reads = append([]string{s.file.Path}, planned.Inputs...)
+	planned.Apply = model.Apply{Release: true, Prune: true}
+	if namespace := release.installedIn(); !isUnknown(namespace) {
+		planned.Namespace = namespace
+	}
+	s.add(planned, " > "+path.Join(planned.Namespace, release.name.Text()), release.context())
 }
 
 func (s *state) inEnvironment() string {

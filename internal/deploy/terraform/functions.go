@@ -3,10 +3,12 @@ package terraform
 import (
 	"errors"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -18,6 +20,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/internal/ground/limits"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
+	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
 // pure holds the functions that need no module, most of them unchanged from cty.
@@ -90,9 +93,15 @@ func (m *module) newFunctions() map[string]function.Function {
 	functions := maps.Clone(pure)
 	functions["file"] = ofKnown(func(args []cty.Value) (cty.Value, error) {
 		if file := m.readFile(args[0].AsString()); file != nil {
+			if snapshot.IsData(file.Path) && slices.ContainsFunc(source.Parse(file), func(d *source.Document) bool { return source.Get[[]any](d.Data) != nil }) {
+				m.replaced[file.Path] = true // a list is for Terraform to take apart
+			}
 			return cty.StringVal(file.Text), nil
 		}
 		return cty.DynamicVal, nil
+	})
+	functions["fileset"] = ofKnown(func(args []cty.Value) (cty.Value, error) {
+		return m.fileset(args[0].AsString(), args[1].AsString()), nil
 	})
 	functions["templatefile"] = ofKnown(func(args []cty.Value) (cty.Value, error) {
 		template, isRead := m.template(args[0].AsString())
@@ -170,6 +179,27 @@ func conversion(to cty.Type) function.Function {
 		}
 		return cty.DynamicVal, nil
 	})
+}
+
+// fileset is unknown if nothing matches, since the files may be made before a run.
+func (m *module) fileset(folder, pattern string) cty.Value {
+	dir, _, isKnown := m.resolve(folder)
+	if !isKnown {
+		return cty.DynamicVal
+	}
+	var names []cty.Value
+	for _, name := range m.repo.Below(dir) {
+		if dir != "." {
+			name = strings.TrimPrefix(name, dir+"/")
+		}
+		if matches, _ := doublestar.Match(path.Clean(pattern), name); matches { // a bad pattern matches nothing
+			names = append(names, cty.StringVal(name))
+		}
+	}
+	if len(names) == 0 {
+		return cty.DynamicVal
+	}
+	return cty.SetVal(names)
 }
 
 // readFile returns nil for a file that is not at hand.

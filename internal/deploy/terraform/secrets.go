@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/kval-lint/kval-lint/internal/build/job"
@@ -45,12 +46,18 @@ func (e expression) concealValue(seen map[reference]bool) {
 	}
 }
 
-// concealVariables keeps sensitive variables out of excerpts. Their values are never read.
+// concealVariables keeps out of excerpts the variables that are sensitive, whose values
+// are never read, and the variables and locals that are named like a secret.
 func (m *module) concealVariables() {
 	m.secretLines = append(m.secretLines, m.config.unparsed...)
-	for name, declared := range m.config.variables {
-		if declared.in(m).isSensitive() {
+	for _, name := range slices.Sorted(maps.Keys(m.config.variables)) {
+		if m.config.variables[name].in(m).isSensitive() || secret.IsName(name) {
 			m.concealVariable(name, map[reference]bool{})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.config.locals)) {
+		if local, _ := m.localDefinition(name); secret.IsName(name) {
+			local.concealValue(map[reference]bool{})
 		}
 	}
 }

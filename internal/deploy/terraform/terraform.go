@@ -146,6 +146,8 @@ func (b body) propose(site *deploy.Site) (proposed proposal) {
 	planned.Planned = model.Purpose{Use: model.Deployed, Evidence: b.file.Path + " names it"}
 	if b.assumes || proposed.isGuess {
 		planned.Planned = model.Purpose{Use: model.Possible, Evidence: "it takes the default of a variable, which a run may set otherwise"}
+	} else if b.isOverridden() {
+		planned.Planned = model.Purpose{Use: model.Possible, Evidence: "an override file or a dynamic block may change it"}
 	}
 	return proposed
 }

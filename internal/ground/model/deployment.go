@@ -49,6 +49,14 @@ type Apply struct {
 	Prune bool
 }
 
+// String names the method, or Helm where the choice is left to it.
+func (a Apply) String() string {
+	if a.Release && a.Method == Create {
+		return "helm install"
+	}
+	return a.Method.String()
+}
+
 // A Method is a way to send an object to the server.
 type Method int
 
