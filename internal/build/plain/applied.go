@@ -9,7 +9,7 @@ import (
 func Together(files *snapshot.Files, names []string) *model.Unit {
 	whole := &model.Unit{}
 	for _, name := range names {
-		if unit := build(files, name, usage{}); unit != nil {
+		if unit := build(files, name, usage{deployed: true}); unit != nil {
 			whole.Objects = append(whole.Objects, unit.Objects...)
 			whole.Documents = append(whole.Documents, unit.Documents...)
 			whole.Problems = append(whole.Problems, unit.Problems...)

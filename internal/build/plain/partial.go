@@ -21,6 +21,8 @@ type usage struct {
 	role              job.Role
 	test              testUse
 	nearKustomization bool
+	// deployed is set when a deployer applies the file as it is.
+	deployed bool
 }
 
 func (u usage) purpose() model.Purpose {

@@ -78,7 +78,7 @@ func build(files *snapshot.Files, name string, use usage) *model.Unit {
 	if use.test == compared {
 		return &model.Unit{} // a pattern has a syntax of its own
 	}
-	unit := read(file)
+	unit := read(file, use)
 	if unit == nil {
 		return nil
 	}
@@ -99,11 +99,11 @@ func build(files *snapshot.Files, name string, use usage) *model.Unit {
 }
 
 // read returns nil for a file that is not meant for a cluster.
-func read(file *source.File) *model.Unit {
+func read(file *source.File, use usage) *model.Unit {
 	documents := source.Parse(file)
 	if !slices.ContainsFunc(documents, looksLikeObject) {
 		if at := slices.IndexFunc(documents, isBareList); at >= 0 {
-			return problem(bareList(documents[at]))
+			return problem(bareList(documents[at], use))
 		}
 		return nil
 	}
@@ -147,10 +147,13 @@ func addObjects(unit *model.Unit, doc *source.Document) {
 	}
 }
 
-// bareList is only a warning, since Ansible, Terraform or a template may take the list apart.
-func bareList(doc *source.Document) model.Finding {
+// bareList is only a warning where nothing deploys it, since Ansible or a template may take the list apart.
+func bareList(doc *source.Document, use usage) model.Finding {
 	finding := model.At(doc.Locate(source.Path{0, "kind"}, source.Key), model.RuleSyntax, "these objects are the items of a list, so kubectl refuses the file, and they are not checked")
 	finding.Help = `separate them with "---", or put them under "items" in an object of kind List`
+	if use.deployed {
+		return finding
+	}
 	return finding.AtMost(model.Warning)
 }
 
