@@ -18,7 +18,8 @@ type Object struct {
 // A Gate keeps the secrets of one unit out of what is said about it. Its answers
 // depend on nothing but that unit. It serves one goroutine.
 type Gate struct {
-	values index
+	referred func() map[string]bool
+	values   index
 	// hasBuilderValues is set if there are secrets that a template may have reshaped.
 	hasBuilderValues bool
 	spans            map[*source.File][]extent
@@ -34,7 +35,8 @@ type Gate struct {
 func NewGate(objects []Object, builders ...Known) *Gate {
 	g := &Gate{
 		spans: map[*source.File][]extent{}, open: sync.OnceValue(func() map[string][]source.Origin { return openText(objects) }),
-		files: map[*source.File]*index{}, hidden: map[*source.File][]source.Span{}, whole: map[*source.File]bool{},
+		referred: sync.OnceValue(func() map[string]bool { return referredSecrets(objects) }),
+		files:    map[*source.File]*index{}, hidden: map[*source.File][]source.Span{}, whole: map[*source.File]bool{},
 	}
 	read := slices.Clip(objects)
 	for _, known := range builders {
@@ -194,11 +196,38 @@ func (g *Gate) Hidden(file *source.File) []source.Span {
 // only where it was written.
 func (g *Gate) spelt(values *index, text string, about source.Span) (found []extent) {
 	values.find(text, func(e extent, known spelling) {
+		if g.namesASecret(known.text, about) {
+			return
+		}
 		if !known.isLocal && !g.isOpen(known.text) || !isKey(text, e, about) && known.isAt(about) {
 			found = append(found, e)
 		}
 	})
 	return found
+}
+
+// namesASecret reports whether a line such as "tokenSecret: carrier-login" only names
+// a Secret. A token that was pasted there by mistake is not made of plain words.
+func (g *Gate) namesASecret(text string, about source.Span) bool {
+	if about.IsZero() || strings.Trim(text, "abcdefghijklmnopqrstuvwxyz-") != "" {
+		return false
+	}
+	key := readLine(around(about).of(about.File.Text), 0).key
+	return strings.HasSuffix(spacedWords(key), " secret") && g.referred()[text]
+}
+
+// referredSecrets returns the names of the Secrets that some objects refer to.
+func referredSecrets(objects []Object) map[string]bool {
+	names := map[string]bool{}
+	for _, object := range objects {
+		source.Walk(object.Data, nil, func(path source.Path, value any) {
+			name, isText := value.(string)
+			if isText && (path.Key() == "secretName" || path.Key() == "name" && slices.Contains([]string{"secretRef", "secretKeyRef"}, path.Parent().Key())) {
+				names[name] = true
+			}
+		})
+	}
+	return names
 }
 
 // isKey reports whether a word is the key of the line that text is about, or too

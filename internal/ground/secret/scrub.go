@@ -44,13 +44,13 @@ func (g *Gate) Scrub(text string, about source.Span) string {
 	if text == "" {
 		return ""
 	}
-	found := slices.Concat(credentials(text), g.spelt(&g.values, text, about), g.derived(text), g.encoded(text))
+	found := slices.Concat(credentials(text), g.spelt(&g.values, text, about), g.derived(text, about), g.encoded(text))
 	if about.IsZero() {
 		return masked(text, found)
 	}
 	found = append(found, g.spelt(g.valuesIn(about.File), text, about)...)
 	// A parser quotes the part of a value that it stumbles on.
-	if written := g.writtenAt(about); len(written) > 0 {
+	if written := slices.DeleteFunc(slices.Clone(g.writtenAt(about)), func(value string) bool { return g.namesASecret(value, about) }); len(written) > 0 {
 		own := &index{}
 		for _, value := range written {
 			own.add(Value{Data: value, Origin: source.Location{Span: about}})
@@ -86,7 +86,7 @@ func (g *Gate) encoded(text string) (found []extent) {
 
 // derived finds the fields in text whose origin says that they were made from a
 // secret, and which need not spell it.
-func (g *Gate) derived(text string) (found []extent) {
+func (g *Gate) derived(text string, about source.Span) (found []extent) {
 	if !g.hasBuilderValues {
 		return nil
 	}
@@ -96,7 +96,7 @@ func (g *Gate) derived(text string) (found []extent) {
 		if unquoted, err := strconv.Unquote(`"` + value + `"`); err == nil {
 			value = unquoted
 		}
-		if (isQuoted || !isCommon(value) && !isWord(value)) && slices.ContainsFunc(g.open()[value], isFromSecret) && !g.isOpen(value) {
+		if (isQuoted || !isCommon(value) && !isWord(value)) && slices.ContainsFunc(g.open()[value], isFromSecret) && !g.isOpen(value) && !g.namesASecret(value, about) {
 			found = append(found, e)
 		}
 	}
