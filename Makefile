@@ -18,8 +18,9 @@ golden: ## record the findings of every fixture and the list of rules, after a c
 	go test -vet=off ./analyzers -run '^TestFindingsInFull$$' -update
 	go test -vet=off ./rulesdocs -update
 
+# The other property tests run the same code over the same fixtures, which takes long under the detector.
 race: ## the fixtures and end-to-end scripts under the race detector; needs a C compiler
-	CGO_ENABLED=1 go test -race -vet=off -timeout 40m ./analyzers ./driver
+	CGO_ENABLED=1 go test -race -vet=off -timeout 40m -run '^(TestFixtures|TestResultsDependOnNeitherFileOrderNorWorkers|TestScripts)$$' ./analyzers ./driver
 
 # golangci-lint's cache keeps absolute paths. Shared between two checkouts, it
 # replays one's findings in the other, where no exclusion matches them.
