@@ -117,7 +117,7 @@ func (p *program) explainCommand() *cobra.Command {
 				return errors.New("explain takes one rule; `kval-lint rules` lists them")
 			}
 			if rule := p.rules[args[0]]; rule != nil {
-				command.Println(strings.TrimSpace(rule.Help))
+				command.Println(laidOut(strings.TrimSpace(rule.Help), p.stdout))
 				return nil
 			}
 			known, err := p.rulesHere(&flags)

@@ -17,7 +17,7 @@ import (
 // preview publishes the faults that a document has in itself, with the other findings
 // of the lines that have not changed.
 func (s *server) preview(_ context.Context, d *document) error {
-	if d.needs = glance; d.repository.loaded == nil || d.repository.failure != nil {
+	if d.needs = glance; !d.repository.isReady() {
 		d.standsAlone = false
 		return nil
 	}
@@ -41,7 +41,7 @@ func (d *document) alone() (found []report.Finding, hasObjects bool, err error) 
 
 // calibrate compares what a preview would show with the findings of a real check.
 func (d *document) calibrate() error {
-	if d.job == nil || d.repository.failure != nil || d.repository.isTemplate(d.name) {
+	if d.job == nil || !d.repository.isReady() || d.repository.isTemplate(d.name) {
 		d.standsAlone = false
 		return nil
 	}

@@ -128,3 +128,6 @@ func (s *server) ready(r *repository) bool {
 	}
 	return r.failure == nil
 }
+
+// isReady reports whether the settings have been read, and gave an engine.
+func (r *repository) isReady() bool { return r.loaded != nil && r.failure == nil }

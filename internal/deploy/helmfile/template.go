@@ -228,17 +228,19 @@ func (r *renderer) skip(list *parse.ListNode) string {
 	var text strings.Builder
 	for _, node := range nodesOf(list) {
 		action, isAction := node.(*parse.ActionNode)
-		if written, isText := node.(*parse.TextNode); isText {
+		written, isText := node.(*parse.TextNode)
+		switch branch := templates.BranchOf(node); {
+		case isText:
 			text.Write(written.Text)
-		} else if branch := templates.BranchOf(node); branch != nil {
+		case branch != nil:
 			text.WriteString(r.skip(branch.List) + r.skip(branch.ElseList))
-		} else if isAction && len(action.Pipe.Decl) > 0 {
+		case isAction && len(action.Pipe.Decl) > 0:
 			if r.lenient = true; action.Pipe.IsAssign { // "set" may have added keys
 				r.assign(action.Pipe.Decl[0].Ident[0], deploy.Unknown)
 			}
-		} else if isAction {
+		case isAction:
 			text.WriteString(layoutOf(action))
-		} else {
+		default:
 			text.WriteString(anyWord)
 		}
 	}
