@@ -105,7 +105,11 @@ func (s *Selection) hasOwnerOf(j *job.Job) bool {
 
 // Reads reports whether a selected file is among a job's inputs.
 func (s *Selection) Reads(j *job.Job) bool {
-	return s.readsAny(j.Inputs, j.Shared)
+	inputs := j.Inputs
+	if len(j.StandIns) > 0 {
+		inputs = slices.DeleteFunc(slices.Clone(inputs), func(input string) bool { return !s.above[input] && slices.Contains(j.StandIns, input) })
+	}
+	return s.readsAny(inputs, j.Shared)
 }
 
 func (s *Selection) readsAny(inputs []string, shared []*job.Shared) bool {

@@ -192,6 +192,7 @@ func (b *Builder) newJob(set model.ValueSet, own authored) *job.Job {
 		return planned
 	}
 	planned.Inputs, planned.Opaque = append(planned.Inputs, release.Package.Inputs...), release.Package.Opaque
+	planned.StandIns = release.Package.StandIns
 	planned.Build = func(ctx context.Context) *model.Unit {
 		release, problems := b.withValues(release, set)
 		unit := b.Render(ctx, release)

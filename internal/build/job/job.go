@@ -24,6 +24,9 @@ type Job struct {
 	Inputs []string
 	// Shared are further inputs, which other jobs check.
 	Shared []*Shared
+	// StandIns are those of Inputs that the real build takes from elsewhere. Naming
+	// such a folder does not ask for the job, though naming a file in it does.
+	StandIns []string
 	// Opaque is set when it reads archives or fetched content, which may define
 	// CRDs that a search of Inputs would not find.
 	Opaque bool

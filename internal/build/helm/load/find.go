@@ -34,8 +34,9 @@ type Package struct {
 	Inputs []string
 	Opaque bool
 
-	// Linked are the inputs that a file:// dependency names.
-	Linked []string
+	// Linked are the inputs that a file:// dependency names, and StandIns those that
+	// take the place of a published one.
+	Linked, StandIns []string
 	// Load reads the chart on first use.
 	Load func() *Result
 }
@@ -101,7 +102,9 @@ func (p *Package) addInputs(at place) {
 		}
 		p.Opaque = p.Opaque || repository != ""
 		if chart, found := at.standIn(source.Get[string](dependency, "name"), source.Get[string](dependency, "version")); found {
+			first := len(p.Inputs)
 			p.addInputs(place{at.files, chart.dir})
+			p.StandIns = append(p.StandIns, p.Inputs[first:]...)
 		}
 	}
 }
