@@ -134,7 +134,9 @@ func faults(in *scope.Scope, trial *helm.Trial) (found []fault) {
 
 func isForEveryValue(finding model.Finding, field helm.Field, alone func() []model.Finding) bool {
 	switch {
-	case finding.Rule == model.RuleUnknownField, field.ReadsMisspelling():
+	case finding.Rule == model.RuleUnknownField:
+		return !field.ContinuesALoop()
+	case field.ReadsMisspelling():
 		return true
 	case field.IsTheInstallers():
 		return false

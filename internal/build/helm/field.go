@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -75,6 +76,26 @@ func (f Field) ReadsMisspelling() bool {
 	inTemplates, _ := r.Chart.owner(path).content.Mentions(match.Name)
 	return inTemplates == 0
 }
+
+// ContinuesALoop reports whether the field's list item is indented to go on from the
+// last round of a loop, and is in this list only because the loop had no rounds.
+func (f Field) ContinuesALoop() bool {
+	item := f.path.Parent()
+	if len(item) < 2 || item.Key() != "" {
+		return false
+	}
+	own := f.Locate().Span
+	return slices.ContainsFunc(f.m.writers(f.m.content(item.Parent())), func(writer templates.Segment) bool {
+		loop := spanOf(writer)
+		if !writer.IsBlock() || !f.isOpenBlock(writer) || loop.File != own.File || loop.Start > own.Start {
+			return false
+		}
+		first := itemStart.FindString(own.File.Text[loop.Start:own.Start])
+		return first != "" && len(first) < own.From().Column-1
+	})
+}
+
+var itemStart = regexp.MustCompile(`(?m)^ *- `)
 
 // MayGain reports whether other values could add to the field's content.
 func (f Field) MayGain() bool {
