@@ -181,6 +181,7 @@ func compareObjects(t *testing.T, ours, theirs, again []*model.Object) {
 // askServer sends objects as JSON, as Helm does, so a repeated key is no fault.
 func askServer(t *testing.T, output string, wantsRefusal bool) {
 	t.Helper()
+	needOracle(t)
 	var stream string
 	for _, object := range objectsIn(output) {
 		text, _ := json.Marshal(object.Data) // decoded data always has a JSON form

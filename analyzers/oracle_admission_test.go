@@ -20,13 +20,6 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-func needOracleContext(t *testing.T) {
-	t.Helper()
-	if context, _ := exec.Command("kubectl", "config", "current-context").Output(); strings.TrimSpace(string(context)) != "oracle" {
-		t.Fatal("kubectl's context is not the oracle's; run this through `make oracle`")
-	}
-}
-
 func mustKubectl(t *testing.T, input string, args ...string) {
 	t.Helper()
 	if output, err := kubectl(input, args...); err != nil {
@@ -46,7 +39,7 @@ func encode(t *testing.T, data any) string {
 // TestOracleAdmission installs what makes demands, and sends the rest. The server must
 // refuse exactly the objects that have an error, and the pods of those with a warning.
 func TestOracleAdmission(t *testing.T) {
-	needOracleContext(t)
+	needOracle(t)
 	demands := []string{"Namespace", "ConfigMap", "LimitRange", "ResourceQuota", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"}
 	for _, f := range fixture.Load(t, "admission") {
 		if strings.HasPrefix(f.Name, "admission/offline-") {
@@ -111,7 +104,7 @@ func installDemand(t *testing.T, doc *source.Document) {
 
 // TestOraclePodSecurityLevels takes Kubernetes' own sample pods for each level.
 func TestOraclePodSecurityLevels(t *testing.T) {
-	needOracleContext(t)
+	needOracle(t)
 	module, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "k8s.io/pod-security-admission").Output()
 	if err != nil {
 		t.Fatal(err)
