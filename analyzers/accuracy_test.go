@@ -28,7 +28,7 @@ const plantedFaults = 2000
 // TestAccuracy is `make accuracy`. It changes one field at random in copies of a
 // valid object of every built-in kind, and compares each verdict with a real server's.
 func TestAccuracy(t *testing.T) {
-	needOracle(t)
+	fixture.NeedOracle(t)
 	files, lines := plant(t, rand.New(rand.NewPCG(1, 0)))
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, files); err != nil {

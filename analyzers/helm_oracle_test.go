@@ -181,7 +181,7 @@ func compareObjects(t *testing.T, ours, theirs, again []*model.Object) {
 // askServer sends objects as JSON, as Helm does, so a repeated key is no fault.
 func askServer(t *testing.T, output string, wantsRefusal bool) {
 	t.Helper()
-	needOracle(t)
+	fixture.NeedOracle(t)
 	var stream string
 	for _, object := range objectsIn(output) {
 		text, _ := json.Marshal(object.Data) // decoded data always has a JSON form
@@ -194,7 +194,7 @@ func askServer(t *testing.T, output string, wantsRefusal bool) {
 	if stream == "" && !wantsRefusal {
 		return
 	}
-	if said, err := kubectl(stream, "create", "--dry-run=server", "--validate=strict"); wantsRefusal != (err != nil) {
+	if said, err := fixture.Kubectl(stream, "create", "--dry-run=server", "--validate=strict"); wantsRefusal != (err != nil) {
 		t.Errorf("a finding says that the server refuses an object: %t, but kubectl says: %s", wantsRefusal, said)
 	}
 }

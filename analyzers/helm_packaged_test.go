@@ -51,7 +51,7 @@ func TestFaultsInAPackagedChartAreReported(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			files := filesOf(map[string]string{
+			files := fixture.FilesOf(map[string]string{
 				"db.yaml": releaseOfArchive + "    " + test.values + "\n",
 				"db-1.0.0.tgz": chartArchive(t, map[string]string{
 					"db/Chart.yaml": chartYAML("db"), "db/values.yaml": "size: 1\ntier: web\n", "db/templates/main.yaml": test.template,
@@ -78,5 +78,5 @@ func TestTheTemplatesPastTooManyFailuresAreCounted(t *testing.T) {
 			wants = append(wants, wantAt(name, 1, "template-error", "index fails"))
 		}
 	}
-	checkWants(t, wants, run(t, filesOf(texts), engine.Options{}))
+	checkWants(t, wants, run(t, fixture.FilesOf(texts), engine.Options{}))
 }

@@ -26,14 +26,6 @@ import (
 
 func chartYAML(name string) string { return "apiVersion: v2\nname: " + name + "\nversion: 1.0.0\n" }
 
-func filesOf(texts map[string]string) fstest.MapFS {
-	files := fstest.MapFS{}
-	for name, text := range texts {
-		files[name] = &fstest.MapFile{Data: []byte(text)}
-	}
-	return files
-}
-
 func chartArchive(t *testing.T, texts map[string]string) string {
 	t.Helper()
 	var packed bytes.Buffer
@@ -96,7 +88,7 @@ func TestChartArchives(t *testing.T) {
 		"archives too deep": {nested, "", wantAt(archive, 1, model.RuleLimit.ID, "20 levels")},
 	} {
 		t.Run(name, func(t *testing.T) {
-			files := filesOf(map[string]string{
+			files := fixture.FilesOf(map[string]string{
 				"web/Chart.yaml": chartYAML("web"), "web/values.yaml": test.values, archive: test.archive,
 				"other/Chart.yaml": chartYAML("other"), "other/values.yaml": "port: -1\n", "other/templates/service.yaml": portTemplate,
 			})
@@ -106,7 +98,7 @@ func TestChartArchives(t *testing.T) {
 }
 
 func TestValueSetsAreMergedInOrder(t *testing.T) {
-	files := filesOf(map[string]string{
+	files := fixture.FilesOf(map[string]string{
 		"db/Chart.yaml": chartYAML("db"), "db/values.yaml": "port: 1\n", "db/templates/service.yaml": portTemplate,
 		"env/common.yaml": "port: -1\n", "env/prod.yaml": "prot: 2\nport: -2\n",
 	})
@@ -155,7 +147,7 @@ func FuzzTemplateTracing(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, template, values string) {
-		plan := planCharts(filesOf(map[string]string{"c/Chart.yaml": chartYAML("c"), "c/values.yaml": values, "c/templates/t.yaml": template}))
+		plan := planCharts(fixture.FilesOf(map[string]string{"c/Chart.yaml": chartYAML("c"), "c/values.yaml": values, "c/templates/t.yaml": template}))
 		unit := plan.Jobs[0].Build(t.Context())
 		check := func(span source.Span) {
 			if span.IsZero() || span.File.External {

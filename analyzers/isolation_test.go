@@ -9,6 +9,7 @@ import (
 
 	"github.com/kval-lint/kval-lint/analyzers"
 	"github.com/kval-lint/kval-lint/internal/engine"
+	"github.com/kval-lint/kval-lint/internal/fixture"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 )
 
@@ -20,7 +21,7 @@ func rulesOf(findings []model.Finding) (rules []string) {
 }
 
 func TestMapOrderReachesNoFinding(t *testing.T) {
-	files := filesOf(map[string]string{"pod.yaml": `apiVersion: v1
+	files := fixture.FilesOf(map[string]string{"pod.yaml": `apiVersion: v1
 kind: Pod
 metadata:
   name: web
@@ -55,7 +56,7 @@ metadata: {name: big}
 size: big
 `
 	removed := strings.Replace(crdAndWidget, "/v1", "/v1beta1", 1)
-	findings := run(t, filesOf(map[string]string{"a.yaml": removed, "b.yaml": crdAndWidget, "c.yaml": removed}), engine.Options{Workers: 1})
+	findings := run(t, fixture.FilesOf(map[string]string{"a.yaml": removed, "b.yaml": crdAndWidget, "c.yaml": removed}), engine.Options{Workers: 1})
 	if !slices.Contains(rulesOf(findings), "field-type") {
 		t.Errorf("the size was not checked: %q", describe(findings))
 	}
@@ -63,7 +64,7 @@ size: big
 
 func TestEachRenderHasAReleaseOfItsOwn(t *testing.T) {
 	// Helm starts with the last template. The broken one has the others rendered again.
-	findings := run(t, filesOf(map[string]string{
+	findings := run(t, fixture.FilesOf(map[string]string{
 		"web/Chart.yaml":       chartYAML("web"),
 		"web/templates/a.yaml": "{{ .Values.no.such }}",
 		"web/templates/b.yaml": `{{ if .Release.Seen }}{{ fail "rendered twice" }}{{ end }}{{ $_ := set .Release "Seen" true }}`,
@@ -79,7 +80,7 @@ func TestAnAnalyzerCannotSilenceTheNext(t *testing.T) {
 		return nil, nil
 	}}
 	result, err := engine.Run(t.Context(), engine.Options{
-		FS:        filesOf(map[string]string{"a.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\nbogus: 1\n"}),
+		FS:        fixture.FilesOf(map[string]string{"a.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\nbogus: 1\n"}),
 		Analyzers: append([]*analysis.Analyzer{quiet}, analyzers.All()...), Kubernetes: oracleRelease,
 	})
 	if err != nil {
@@ -102,8 +103,8 @@ spec:
 `, "NAME", name)
 	}
 	alone := engine.Options{Targets: []model.Target{{Path: "web"}}}
-	expectSame(t, "one release", rulesOf(run(t, filesOf(texts), alone)), []string{model.RuleMissingSchema.ID})
+	expectSame(t, "one release", rulesOf(run(t, fixture.FilesOf(texts), alone)), []string{model.RuleMissingSchema.ID})
 
 	delete(texts, "dns/release.yaml")
-	expectSame(t, "the only release", rulesOf(run(t, filesOf(texts), engine.Options{})), []string{"unused-value", model.RuleMissingSchema.ID})
+	expectSame(t, "the only release", rulesOf(run(t, fixture.FilesOf(texts), engine.Options{})), []string{"unused-value", model.RuleMissingSchema.ID})
 }

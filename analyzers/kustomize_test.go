@@ -14,14 +14,6 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 )
 
-func mapFS(files map[string]string) fstest.MapFS {
-	tree := fstest.MapFS{}
-	for name, text := range files {
-		tree[name] = &fstest.MapFile{Data: []byte(text)}
-	}
-	return tree
-}
-
 func TestKustomizationsSavedOnWindows(t *testing.T) {
 	windows := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
 	eachFixture(t, "kustomize", func(t *testing.T, f *fixture.Fixture) {
@@ -36,7 +28,7 @@ func TestOneFindingNamesEveryOverlay(t *testing.T) {
 		names = append(names, fmt.Sprintf("o%02d", n))
 		files[names[n]+"/kustomization.yaml"] = fmt.Sprintf("namePrefix: o%d-\nresources: [../base]\n", n)
 	}
-	found := describe(run(t, mapFS(files), engine.Options{}))
+	found := describe(run(t, fixture.FilesOf(files), engine.Options{}))
 	if len(found) != 1 || !strings.HasSuffix(found[0], "found in "+strings.Join(names, ", ")) {
 		t.Errorf("got %q", found)
 	}
@@ -49,7 +41,7 @@ func TestLongListDoesNotHideTheBreakingPatch(t *testing.T) {
 			repeated(250, func(n int) string { return fmt.Sprintf("    - {name: %s%d, value: v}\n", prefix, n) })
 	}
 	patch := strings.Replace(pod("B", "{name: data, $patch: delete}"), "    volumeMounts: [{name: data, mountPath: /data}]\n", "", 1)
-	findings := run(t, mapFS(map[string]string{
+	findings := run(t, fixture.FilesOf(map[string]string{
 		"kustomization.yaml": "resources: [pod.yaml]\npatches: [{path: patch.yaml}]\n",
 		"pod.yaml":           pod("A", "{name: data, emptyDir: {}}"),
 		"patch.yaml":         patch,
@@ -81,7 +73,7 @@ func TestKustomizeBombsMeetALimit(t *testing.T) {
 		})},
 	} {
 		t.Run(name, func(t *testing.T) {
-			tree := mapFS(files)
+			tree := fixture.FilesOf(files)
 			tree["other.yaml"] = &fstest.MapFile{Data: []byte(named(0) + "  replica: 2\n")}
 			findings := run(t, tree, engine.Options{})
 			for _, rule := range []string{model.RuleLimit.ID, "unknown-field"} {

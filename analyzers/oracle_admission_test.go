@@ -22,7 +22,7 @@ import (
 
 func mustKubectl(t *testing.T, input string, args ...string) {
 	t.Helper()
-	if output, err := kubectl(input, args...); err != nil {
+	if output, err := fixture.Kubectl(input, args...); err != nil {
 		t.Fatalf("kubectl %v: %v: %s", args, err, output)
 	}
 }
@@ -39,7 +39,7 @@ func encode(t *testing.T, data any) string {
 // TestOracleAdmission installs what makes demands, and sends the rest. The server must
 // refuse exactly the objects that have an error, and the pods of those with a warning.
 func TestOracleAdmission(t *testing.T) {
-	needOracle(t)
+	fixture.NeedOracle(t)
 	demands := []string{"Namespace", "ConfigMap", "LimitRange", "ResourceQuota", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"}
 	for _, f := range fixture.Load(t, "admission") {
 		if strings.HasPrefix(f.Name, "admission/offline-") {
@@ -65,9 +65,9 @@ func TestOracleAdmission(t *testing.T) {
 			// The plugins learn of new objects through watches, so a difference counts only if it lasts.
 			deadline := time.Now().Add(30 * time.Second)
 			expect := func(doc *source.Document, data any, refused bool) {
-				output, err := kubectl(encode(t, data), "create", "--dry-run=server")
+				output, err := fixture.Kubectl(encode(t, data), "create", "--dry-run=server")
 				for (err != nil) != refused && time.Now().Before(deadline) {
-					output, err = kubectl(encode(t, data), "create", "--dry-run=server")
+					output, err = fixture.Kubectl(encode(t, data), "create", "--dry-run=server")
 				}
 				if (err != nil) != refused {
 					t.Errorf("%s: refused here: %t, but kubectl says: %s", doc.File.Span(doc.Start, doc.Start), refused, output)
@@ -104,7 +104,7 @@ func installDemand(t *testing.T, doc *source.Document) {
 
 // TestOraclePodSecurityLevels takes Kubernetes' own sample pods for each level.
 func TestOraclePodSecurityLevels(t *testing.T) {
-	needOracle(t)
+	fixture.NeedOracle(t)
 	module, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "k8s.io/pod-security-admission").Output()
 	if err != nil {
 		t.Fatal(err)
@@ -125,7 +125,7 @@ func TestOraclePodSecurityLevels(t *testing.T) {
 			files[fmt.Sprint("pod-", i, ".json")], all = &fstest.MapFile{Data: []byte(encode(t, pod))}, all+encode(t, pod)+"\n"
 		}
 		findings := run(t, files, engine.Options{})
-		said, _ := kubectl(all, "create", "--dry-run=server")
+		said, _ := fixture.Kubectl(all, "create", "--dry-run=server")
 		for i, path := range paths {
 			refused := strings.Contains(said, fmt.Sprintf(`"pod-%d" is forbidden: violates PodSecurity`, i))
 			invalid := strings.Contains(said, fmt.Sprintf(`"pod-%d" is invalid`, i)) // validation comes first

@@ -3,7 +3,6 @@
 package analyzers_test
 
 import (
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -13,26 +12,11 @@ import (
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
 
-func kubectl(input string, args ...string) (string, error) {
-	command := exec.Command("kubectl", append(args, "--filename", "-")...)
-	command.Stdin = strings.NewReader(input)
-	output, err := command.CombinedOutput()
-	return string(output), err
-}
-
-// needOracle keeps a test from reaching whichever cluster kubectl defaults to.
-func needOracle(t *testing.T) {
-	t.Helper()
-	if context, _ := exec.Command("kubectl", "config", "current-context").Output(); strings.TrimSpace(string(context)) != "oracle" {
-		t.Fatal("kubectl's context is not the oracle's; run this through make")
-	}
-}
-
 // TestOracleAPIServer sends each document to a real server, which must refuse
 // exactly those for which the fixture wants an error. What a deployer.yaml deploys
 // is applied server-side.
 func TestOracleAPIServer(t *testing.T) {
-	needOracle(t)
+	fixture.NeedOracle(t)
 	for _, f := range fixture.Load(t, "manifests") {
 		t.Run(f.Name, func(t *testing.T) {
 			var documents []*source.Document
@@ -54,7 +38,7 @@ func TestOracleAPIServer(t *testing.T) {
 				} else if f.Files["deployer.yaml"] != nil {
 					verb = []string{"apply", "--server-side"}
 				}
-				output, err := kubectl(doc.Text(), append(verb, "--dry-run=server", "--validate=strict")...)
+				output, err := fixture.Kubectl(doc.Text(), append(verb, "--dry-run=server", "--validate=strict")...)
 				if f.Name == "manifests/warnings" {
 					if strings.Contains(installed[doc]+output, "Warning:") != wants(f, doc, func(fixture.Want) bool { return true }) {
 						t.Errorf("%s: the fixture and kubectl differ on a warning: %s", doc.File.Span(doc.Start, doc.Start), installed[doc]+output)
@@ -70,9 +54,9 @@ func TestOracleAPIServer(t *testing.T) {
 
 func install(t *testing.T, crd string) (said string) {
 	t.Helper()
-	t.Cleanup(func() { _, _ = kubectl(crd, "delete") })
+	t.Cleanup(func() { _, _ = fixture.Kubectl(crd, "delete") })
 	for _, args := range [][]string{{"apply"}, {"wait", "--for", "condition=Established"}} {
-		output, err := kubectl(crd, args...)
+		output, err := fixture.Kubectl(crd, args...)
 		if err != nil {
 			t.Fatalf("installing a CRD: %v: %s", err, output)
 		}

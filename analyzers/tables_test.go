@@ -8,7 +8,7 @@ import (
 )
 
 func TestDeployersObjectsMeetTheirTables(t *testing.T) {
-	files := filesOf(map[string]string{
+	files := fixture.FilesOf(map[string]string{
 		"sync.yaml": `apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata: {name: apps, namespace: flux-system}

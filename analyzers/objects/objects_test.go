@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/kval-lint/kval-lint/analyzers/objects"
 	"github.com/kval-lint/kval-lint/analyzers/wanttest"
 	"github.com/kval-lint/kval-lint/internal/engine"
+	"github.com/kval-lint/kval-lint/internal/fixture"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 )
@@ -26,17 +26,9 @@ const (
 	podHead   = "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec:\n  containers:\n    - name: web\n      image: "
 )
 
-func filesOf(texts map[string]string) fstest.MapFS {
-	files := fstest.MapFS{}
-	for name, text := range texts {
-		files[name] = &fstest.MapFile{Data: []byte(text)}
-	}
-	return files
-}
-
 func onlyFinding(t *testing.T, texts map[string]string) model.Finding {
 	t.Helper()
-	result, err := engine.Run(t.Context(), engine.Options{FS: filesOf(texts), Analyzers: []*analysis.Analyzer{pods}})
+	result, err := engine.Run(t.Context(), engine.Options{FS: fixture.FilesOf(texts), Analyzers: []*analysis.Analyzer{pods}})
 	if err != nil || len(result.Findings) != 1 {
 		t.Fatalf("got %v, %v", result, err)
 	}
@@ -91,7 +83,7 @@ func TestAnAnalyzerWhoseRulesAreOffDoesNotRun(t *testing.T) {
 			return nil, nil
 		}}, latestTag, noAccount)
 		_, err := engine.Run(t.Context(), engine.Options{
-			FS: filesOf(map[string]string{"pod.yaml": podHead + "web"}), Analyzers: []*analysis.Analyzer{analyzer},
+			FS: fixture.FilesOf(map[string]string{"pod.yaml": podHead + "web"}), Analyzers: []*analysis.Analyzer{analyzer},
 			Enabled: func(rule *model.Rule) bool { return rule == on },
 		})
 		if err != nil || ran != (on != nil) {

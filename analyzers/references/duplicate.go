@@ -33,7 +33,7 @@ func storedID(m model.Member) (id reference.ID, counts bool) {
 		id.Place = reference.Place{}
 	}
 	// A hook is deleted before it is made, so it may share its name.
-	return id, annotation(m.Object, helmHook) == "" && annotation(m.Object, argoHook) == ""
+	return id, m.Annotation(helmHook) == "" && m.Annotation(argoHook) == ""
 }
 
 // writers returns the first object of each ID in each unit, and for "", the first that a deployer insists on.

@@ -38,11 +38,11 @@ func (t turn) compare(other turn) int {
 
 // turnOf returns false for an object that a first install leaves out, or whose turn is not known.
 func turnOf(object *model.Object, byArgo bool) (t turn, isKnown bool) {
-	events, weight := annotation(object, helmHook), annotation(object, helmWeight)
-	if own := annotation(object, argoHook); own != "" && !byArgo {
+	events, weight := object.Annotation(helmHook), object.Annotation(helmWeight)
+	if own := object.Annotation(argoHook); own != "" && !byArgo {
 		return t, false // the chart is written for Argo CD, which then ignores Helm's
 	} else if byArgo {
-		events, weight = cmp.Or(own, events), cmp.Or(annotation(object, argoWave), weight)
+		events, weight = cmp.Or(own, events), cmp.Or(object.Annotation(argoWave), weight)
 	}
 	listed := strings.FieldsFunc(events, func(r rune) bool { return r == ',' || r == ' ' })
 	has := func(names ...string) bool {

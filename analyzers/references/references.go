@@ -141,10 +141,6 @@ func definition(t *reference.Target) end {
 	return end{t.Object, t.Path, "defines " + describe(t.ID)}
 }
 
-func annotation(object *model.Object, key string) string {
-	return source.Get[string](object.Data, "metadata", "annotations", key)
-}
-
 func containsAny(text string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }

@@ -132,10 +132,10 @@ func isSparedWithOwner(m *change.Member) bool {
 	case isHook(m), isLeftAlone(m):
 		return true
 	case m.Unit.Deployer == model.ArgoCD:
-		return m.Kind() == model.CRDKind || annotation(m.Object, helmPolicy) == "keep" ||
+		return m.Kind() == model.CRDKind || m.Annotation(helmPolicy) == "keep" ||
 			hasArgoOption(m.Object, "Delete=false", "Delete=confirm") || appHasOption(m.Unit, "Delete=false", "Delete=confirm")
 	case m.Unit.Apply.Release:
-		return annotation(m.Object, helmPolicy) == "keep" || m.Kind() == model.CRDKind && isInCRDsFolder(m)
+		return m.Annotation(helmPolicy) == "keep" || m.Kind() == model.CRDKind && isInCRDsFolder(m)
 	}
 	return flux.Says(m.Object, "prune", "disabled")
 }

@@ -23,13 +23,9 @@ const (
 	helmPolicy  = "helm.sh/resource-policy"
 )
 
-func annotation(object *model.Object, key string) string {
-	return source.Get[string](object.Data, "metadata", "annotations", key)
-}
-
 // hasArgoOption reports whether an object has one of some sync options.
 func hasArgoOption(object *model.Object, options ...string) bool {
-	written := strings.FieldsFunc(annotation(object, argoOptions), func(r rune) bool { return r == ',' || r == ' ' })
+	written := strings.FieldsFunc(object.Annotation(argoOptions), func(r rune) bool { return r == ',' || r == ' ' })
 	return slices.ContainsFunc(written, func(option string) bool { return slices.Contains(options, option) })
 }
 
@@ -47,8 +43,8 @@ func mayBeFlux(u *change.Unit) bool {
 
 // isHook is true of what is deleted and made again on each run, and never pruned.
 func isHook(m *change.Member) bool {
-	return mayBeArgo(m.Unit) && annotation(m.Object, argoHook) != "" ||
-		(mayBeArgo(m.Unit) || m.Unit.Apply.Release) && annotation(m.Object, helmHook) != ""
+	return mayBeArgo(m.Unit) && m.Annotation(argoHook) != "" ||
+		(mayBeArgo(m.Unit) || m.Unit.Apply.Release) && m.Annotation(helmHook) != ""
 }
 
 // isLeftAlone is true of what its deployer creates, and then neither updates nor deletes.

@@ -3,9 +3,7 @@
 package updates_test
 
 import (
-	"os/exec"
 	"slices"
-	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -22,19 +20,10 @@ spec:
   destination: {server: https://kubernetes.default.svc, namespace: default}
 `
 
-func kubectl(input string, args ...string) (string, error) {
-	command := exec.Command("kubectl", append(args, "--filename", "-")...)
-	command.Stdin = strings.NewReader(input)
-	output, err := command.CombinedOutput()
-	return string(output), err
-}
-
 // TestOracleUpdates applies both states of each object under server/ to a real server,
 // in both ways. It must refuse exactly the updates that get a finding.
 func TestOracleUpdates(t *testing.T) {
-	if context, _ := exec.Command("kubectl", "config", "current-context").Output(); strings.TrimSpace(string(context)) != "oracle" {
-		t.Fatal("kubectl's context is not the oracle's; run this through `make oracle`")
-	}
+	fixture.NeedOracle(t)
 	for _, f := range fixture.Glob(t, "../../testdata/updates/server-*.txtar") {
 		for way, option := range map[string]string{"--server-side=false": "", "--server-side=true": "  syncPolicy: {syncOptions: [ServerSideApply=true]}\n"} {
 			t.Run(f.Name+way, func(t *testing.T) {
@@ -51,7 +40,7 @@ func TestOracleUpdates(t *testing.T) {
 					isFound := slices.ContainsFunc(findings, func(f model.Finding) bool {
 						return f.Rule.ID == "rejected-update" && doc.Start <= f.Span.Start && f.Span.Start < doc.End
 					})
-					if output, err := kubectl(doc.Text(), "apply", way, "--dry-run=server"); isFound != (err != nil) {
+					if output, err := fixture.Kubectl(doc.Text(), "apply", way, "--dry-run=server"); isFound != (err != nil) {
 						t.Errorf("%s: there is a finding: %t, but kubectl says: %s", doc.File.Span(doc.Start, doc.Start), isFound, output)
 					}
 				}
@@ -72,9 +61,9 @@ func deploy(t *testing.T, doc *source.Document, way string) {
 		steps = append(steps, []string{"patch", "--type=merge", "--patch", `{"metadata":{"finalizers":null}}`},
 			[]string{"patch", "--subresource=status", "--type=merge", "--patch", `{"status":{"phase":"Bound","capacity":{"storage":"` + size + `"}}}`})
 	}
-	t.Cleanup(func() { _, _ = kubectl(doc.Text(), "delete", "--timeout=30s") })
+	t.Cleanup(func() { _, _ = fixture.Kubectl(doc.Text(), "delete", "--timeout=30s") })
 	for _, args := range steps {
-		if output, err := kubectl(doc.Text(), args...); err != nil {
+		if output, err := fixture.Kubectl(doc.Text(), args...); err != nil {
 			t.Fatalf("%s: %v: %s", doc.File.Span(doc.Start, doc.Start), err, output)
 		}
 	}

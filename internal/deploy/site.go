@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"sigs.k8s.io/kustomize/api/konfig"
+
 	"github.com/kval-lint/kval-lint/internal/build/helm"
+	"github.com/kval-lint/kval-lint/internal/build/helm/load"
 	"github.com/kval-lint/kval-lint/internal/build/job"
 	"github.com/kval-lint/kval-lint/internal/build/kustomize"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
@@ -13,6 +16,9 @@ import (
 	"github.com/kval-lint/kval-lint/internal/input/inventory"
 	"github.com/kval-lint/kval-lint/internal/input/remote"
 )
+
+// BuildFiles are the names of the files that make their folder one build.
+var BuildFiles = append(konfig.RecognizedKustomizationFileNames(), load.ChartFile)
 
 // A Site is the repository, the builders and the graph, as one memoised result
 // sees them.

@@ -222,8 +222,11 @@ func (c *check) secondPass(tasks []*task) {
 }
 
 func (c *check) keepSelected(t *task, findings []unitFinding) {
+	if len(findings) == 0 || c.rank(t.Job) < 0 {
+		return
+	}
 	for _, finding := range findings {
-		if c.rank(t.Job) >= 0 && c.selection.reports(t.Job, finding.Finding) {
+		if c.selection.reports(t.Job, finding.Finding) {
 			if len(c.options.Versions) > 0 {
 				finding.version = c.env.API.String()
 			}

@@ -11,6 +11,7 @@ import (
 	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/kval-lint/kval-lint/internal/build/job"
+	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/engine"
 	"github.com/kval-lint/kval-lint/internal/ground/model"
 	"github.com/kval-lint/kval-lint/internal/ground/safetext"
@@ -22,7 +23,7 @@ import (
 func Jobs(e *engine.Engine, target model.Target) []*job.Job {
 	selection, all := e.Select([]model.Target{target}), e.Plan().Jobs
 	isOwn := func(name string) bool { return name == target.Path || path.Dir(name) == target.Path }
-	isBuild := func(name string) bool { return isOwn(name) && slices.Contains(buildFiles, path.Base(name)) }
+	isBuild := func(name string) bool { return isOwn(name) && slices.Contains(deploy.BuildFiles, path.Base(name)) }
 	// The first that holds for any job decides.
 	for _, isMeant := range []func(*job.Job) bool{
 		func(j *job.Job) bool { return isBuild(j.ID) },
@@ -41,9 +42,6 @@ func Jobs(e *engine.Engine, target model.Target) []*job.Job {
 	}
 	return nil
 }
-
-// buildFiles make a folder one build, which naming it asks for alone.
-var buildFiles = []string{"Chart.yaml", "kustomization.yaml", "kustomization.yml", "Kustomization"}
 
 // Render returns a unit's objects as YAML documents under a comment, with secret
 // values masked. If where is set, each field gets a comment on who set it, and

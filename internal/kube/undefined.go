@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kval-lint/kval-lint/internal/ground/model"
-	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/ground/suggest"
 	"github.com/kval-lint/kval-lint/internal/kube/api"
 )
@@ -77,5 +76,5 @@ func misspellsBuiltInGroup(group, kind string) bool {
 
 // isLocalConfig reports whether an object is marked as never being applied.
 func isLocalConfig(object *model.Object) bool {
-	return source.Get[string](object.Data, "metadata", "annotations", "config.kubernetes.io/local-config") == "true"
+	return object.Annotation("config.kubernetes.io/local-config") == "true"
 }

@@ -33,7 +33,7 @@ func Says(object *model.Object, key, value string) bool {
 
 func instructions(object *model.Object, key string) []string {
 	key = kustomizeGroup + "/" + key
-	return []string{source.Get[string](object.Data, "metadata", "labels", key), source.Get[string](object.Data, "metadata", "annotations", key)}
+	return []string{source.Get[string](object.Data, "metadata", "labels", key), object.Annotation(key)}
 }
 
 // Substitute is the stage in which the post-build variables are filled in.

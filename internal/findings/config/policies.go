@@ -37,7 +37,7 @@ const (
 )
 
 func annotation(policy *model.Object, name string) string {
-	return strings.TrimSpace(source.Get[string](policy.Data, "metadata", "annotations", name))
+	return strings.TrimSpace(policy.Annotation(name))
 }
 
 // HelpOf returns the first paragraph of a policy's help, on one line.

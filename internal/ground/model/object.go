@@ -72,6 +72,11 @@ func (o *Object) Name() string { return source.Get[string](o.Data, "metadata", "
 // Namespace returns metadata.namespace, or "".
 func (o *Object) Namespace() string { return source.Get[string](o.Data, "metadata", "namespace") }
 
+// Annotation returns the value of one of the object's annotations, or "".
+func (o *Object) Annotation(key string) string {
+	return source.Get[string](o.Data, "metadata", "annotations", key)
+}
+
 // String names the object for a message, as in Deployment "web".
 func (o *Object) String() string {
 	kind := cmp.Or(o.Kind(), "object")

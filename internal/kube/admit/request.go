@@ -37,7 +37,7 @@ type Request struct {
 
 // IsInstalled is false for a chart's tests and for the settings of tools.
 func IsInstalled(object *model.Object) bool {
-	events := strings.Split(source.Get[string](object.Data, "metadata", "annotations", "helm.sh/hook"), ",")
+	events := strings.Split(object.Annotation("helm.sh/hook"), ",")
 	return kube.IsForServer(object) && slices.ContainsFunc(events, func(event string) bool { return !strings.HasPrefix(strings.TrimSpace(event), "test") })
 }
 

@@ -6,13 +6,12 @@ import (
 	"strings"
 
 	"github.com/kval-lint/kval-lint/internal/build/kustomize/steps"
+	"github.com/kval-lint/kval-lint/internal/deploy"
 	"github.com/kval-lint/kval-lint/internal/ground/source"
 	"github.com/kval-lint/kval-lint/internal/input/snapshot"
 )
 
 var (
-	// buildFiles stand for their folder.
-	buildFiles = []string{"kustomization.yaml", "kustomization.yml", "Kustomization", "Chart.yaml"}
 	// ownKeys hold paths in those files, which start at the file's folder.
 	ownKeys = []string{
 		"resources", "bases", "components", "generators", "transformers", "validators", "crds", "configurations", "patchesStrategicMerge",
@@ -30,7 +29,7 @@ func (c cursor) namedFile(files *snapshot.Files) source.Span {
 		}
 		field := c.field(doc.Data, doc)
 		written, key := source.Get[string](doc.Data, field...), steps.LastKey(field)
-		switch isBuild := slices.Contains(buildFiles, path.Base(c.File.Path)); {
+		switch isBuild := slices.Contains(deploy.BuildFiles, path.Base(c.File.Path)); {
 		case written == "" || path.IsAbs(written):
 		case isBuild && slices.Contains(ownKeys, key):
 			if _, name, hasKey := strings.Cut(written, "="); hasKey && key == "files" {
@@ -51,7 +50,7 @@ func isDeployer(doc *source.Document) bool {
 
 func headOf(files *snapshot.Files, name string) source.Span {
 	candidates := []string{name}
-	for _, base := range buildFiles {
+	for _, base := range deploy.BuildFiles {
 		candidates = append(candidates, path.Join(name, base))
 	}
 	for _, candidate := range candidates {
